@@ -1,0 +1,104 @@
+//! The typed plan: all that a parameter file means, and the only thing the runtime sees of it.
+
+mod conflict;
+mod connection;
+mod names;
+mod tables;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::conflict::*;
+pub use self::connection::*;
+pub use self::names::*;
+pub use self::tables::*;
+use crate::diagnostic::{Located, Location};
+
+/// One process, as one parameter file describes it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    pub process: Process,
+    /// Parameters that are accepted and change nothing in rgg.
+    pub without_effect: Vec<Located<String>>,
+    /// Parameters and options that rgg does not carry out. `run` refuses a plan that has any.
+    pub unsupported: Vec<Located<String>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Process {
+    /// A capturing Extract or a pump: the text alone does not say which.
+    Extract(ExtractPlan),
+    Replicat(ReplicatPlan),
+    Manager(ManagerPlan),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExtractPlan {
+    pub group: Located<GroupName>,
+    pub connection: Connection,
+    /// `TRANLOGOPTIONS EXCLUDEUSER`.
+    pub excluded_users: Vec<Located<Identifier>>,
+    /// `TRANLOGOPTIONS EXCLUDETAG 00` or `+`: leave out what any Replicat applied.
+    pub excludes_applied: bool,
+    pub trails: Vec<TrailSection>,
+    pub discard_file: Option<DiscardFile>,
+}
+
+/// An `EXTTRAIL` or `RMTTRAIL` and the statements that feed it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TrailSection {
+    pub path: Located<String>,
+    /// Set for an `RMTTRAIL`.
+    pub remote: Option<RemoteHost>,
+    pub tables: Vec<TableRule>,
+    /// Every exclusion that covers this trail, those written above all trails included.
+    pub exclusions: Vec<Located<TablePattern>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RemoteHost {
+    pub host: String,
+    pub manager_port: Option<u16>,
+    pub at: Location,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ReplicatPlan {
+    pub group: Located<GroupName>,
+    pub connection: Connection,
+    /// `EXCLUDETAG 00` or `+`: pass over changes that a Replicat applied at the source.
+    pub excludes_applied: bool,
+    pub maps: Vec<MapRule>,
+    pub exclusions: Vec<Located<TablePattern>>,
+    pub discard_file: Option<DiscardFile>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ManagerPlan {
+    pub port: Option<u16>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DiscardFile {
+    /// Without one, `dirrpt/<group>.dsc`.
+    pub path: Option<String>,
+    pub on_start: DiscardStart,
+    pub max_bytes: Option<u64>,
+    pub at: Location,
+}
+
+/// What a starting process does with the discard file it finds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DiscardStart {
+    Append,
+    Purge,
+    RollOver,
+}
