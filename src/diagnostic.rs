@@ -21,6 +21,13 @@ pub struct Location {
     pub called_from: Option<Arc<Location>>,
 }
 
+impl Location {
+    /// The macro calls that brought this text in, innermost first.
+    pub fn calls(&self) -> impl Iterator<Item = &Location> {
+        std::iter::successors(self.called_from.as_deref(), |call| call.called_from.as_deref())
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.line, self.column)
@@ -28,14 +35,20 @@ impl fmt::Display for Location {
 }
 
 /// A value and the place where it was written.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Located<T> {
     pub value: T,
     pub at: Location,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+impl<T> Located<T> {
+    pub fn new(value: T, at: &Location) -> Self {
+        Self { value, at: at.clone() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Info,
@@ -43,7 +56,17 @@ pub enum Severity {
     Error,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     /// Names the kind of mistake, in kebab case. Scripts rely on it.
     pub code: &'static str,
@@ -99,6 +122,16 @@ impl Diagnostic {
         self
     }
 
+    pub fn with_suggestion(self, meant: &str) -> Self {
+        self.with_help(format!("did you mean `{meant}`?"))
+    }
+
+    /// The macro calls that led to the finding, then the related places, each with its label.
+    pub fn other_places(&self) -> impl Iterator<Item = (&Location, &str)> {
+        let calls = self.at.calls().map(|call| (call, "in the macro called here"));
+        calls.chain(self.related.iter().map(|related| (&related.at, related.value.as_str())))
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -116,4 +149,18 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .filter(|(distance, _)| *distance <= limit)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
+}
+
+/// "a", "a or b", "a, b or c".
+pub fn one_of(items: impl IntoIterator<Item = impl fmt::Display>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// "1 file", "2 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

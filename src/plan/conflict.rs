@@ -82,3 +82,32 @@ pub enum Guard {
     UseMin,
     UseMinEq,
 }
+
+impl From<Skip> for WholeRow {
+    fn from(skip: Skip) -> Self {
+        match skip {
+            Skip::Ignore => Self::Ignore,
+            Skip::Discard => Self::Discard,
+        }
+    }
+}
+
+impl<C> Pick<C> {
+    /// The column that decides, if one does.
+    pub fn column(&self) -> Option<&C> {
+        match self {
+            Self::Always(_) => None,
+            Self::By(_, column) => Some(column),
+        }
+    }
+}
+
+impl<C> Merge<C> {
+    /// The column that decides, if one does.
+    pub fn column(&self) -> Option<&C> {
+        match self {
+            Self::Pick(pick) => pick.column(),
+            Self::UseDelta => None,
+        }
+    }
+}

@@ -40,6 +40,22 @@ pub struct Password {
     pub written: Option<SecretString>,
 }
 
+impl Password {
+    pub(crate) const PREFIX: &str = "RGG_PASSWORD_";
+
+    /// `owner` is the user, or the group if there is none.
+    pub fn new(owner: &str, written: SecretString) -> Self {
+        let spell = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { '_' };
+        let owner: String = owner.chars().map(spell).collect();
+        Self { variable: format!("{}{owner}", Self::PREFIX), written: Some(written) }
+    }
+
+    pub(crate) fn has_usual_variable(&self) -> bool {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        self.variable.starts_with(Self::PREFIX) && self.variable.chars().all(is_plain)
+    }
+}
+
 /// Leaves the secret out, so that a plan equals its saved form.
 impl PartialEq for Password {
     fn eq(&self, other: &Self) -> bool {

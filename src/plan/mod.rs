@@ -2,15 +2,21 @@
 
 mod conflict;
 mod connection;
+mod display;
 mod names;
+mod saved;
 mod tables;
+pub(crate) mod url;
+mod validate;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::conflict::*;
 pub use self::connection::*;
 pub use self::names::*;
+pub use self::saved::{LoadError, SavedPlan};
 pub use self::tables::*;
+pub(crate) use self::validate::{Validator, missing_trail};
 use crate::diagnostic::{Located, Location};
 
 /// One process, as one parameter file describes it.

@@ -70,6 +70,11 @@ impl Identifier {
         self.text.contains(['*', '?'])
     }
 
+    /// Equal for two spellings that are sure to name the same thing.
+    pub(crate) fn folded(&self) -> String {
+        self.fold(&self.text)
+    }
+
     fn fold(&self, text: &str) -> String {
         if self.quoted { text.to_owned() } else { text.to_lowercase() }
     }

@@ -1,0 +1,48 @@
+//! What a file is, how it is read, and when its process stops.
+
+use super::Shape::*;
+use super::*;
+
+#[rustfmt::skip]
+pub(super) static PARAMETERS: &[Keyword] = &[
+    carried("EXTRACT", EXTRACT, Text("a group name"), "Names the Extract or pump that the file configures."),
+    carried("REPLICAT", REPLICAT, Text("a group name"), "Names the Replicat that the file configures."),
+    refused("SPECIALRUN", BOTH, Unchecked, "Runs once, without a group or checkpoints."),
+    refused("SOURCEISTABLE", EXTRACT, Nothing, "Reads whole tables instead of the log.")
+        .also(&["SOURCEISFILE"]),
+    refused("INITIALLOADOPTIONS", EXTRACT, Unchecked, "Adjusts how whole tables are read."),
+    refused("BEGIN", BOTH, Unchecked, "Starts a single run at a point in time."),
+    refused("END", BOTH, Unchecked, "Stops at a point in time."),
+    refused("CHECKPARAMS", BOTH, Nothing, "Stops after reading the file."),
+    refused("LIMITRECS", EXTRACT, Unchecked, "Stops after a number of records."),
+    carried("COMMENT", ANY, Remark, "Makes the rest of the line a comment."),
+    carried("INCLUDE", BOTH, PATH, "Reads another file at this point."),
+    carried("OBEY", BOTH, PATH, "Reads another file, which may not use OBEY itself."),
+    carried("MACRO", BOTH.or(DEFGEN), Unchecked, "Defines text to be pasted in by name."),
+    refused("MACROCHAR", BOTH, Unchecked, "Chooses another first character for macro names."),
+    inert("CHARSET", ANY, NAME, "Declares the file's encoding, which rgg detects."),
+    inert("LIST", BOTH, Nothing, "Shows or hides included text in the report.").also(&["NOLIST"]),
+    inert("CMDTRACE", BOTH, Unchecked, "Shows macro expansions in the report."),
+    inert("SETENV", BOTH.or(MANAGER), Bracketed, "Sets a variable for the database's client library."),
+    inert("GETENV", BOTH, Bracketed, "Shows a variable in the report."),
+    refused("CUSEREXIT", BOTH, Unchecked, "Passes records to a shared library."),
+    refused("VAM", EXTRACT, Unchecked, "Captures through a vendor's library."),
+    refused("DSOPTIONS", EXTRACT, Unchecked, "Adjusts capture through a vendor's library."),
+    inert("JVMOPTIONS", BOTH, Unchecked, "Configures an embedded Java runtime."),
+    refused("SQLEXEC", BOTH, Unchecked, "Runs SQL when the process starts, stops or on a timer."),
+    refused("SQLEXECONBEFOREIMAGE", BOTH, Nothing, "Runs a table's SQLEXEC for before images too."),
+    carried("DISCARDFILE", BOTH, OptionalText("a path"), "Chooses the file for records that are set aside.")
+        .with(DISCARD_FILE),
+    refused("NODISCARDFILE", BOTH, Nothing, "Keeps no record of what is set aside."),
+    inert("DISCARDROLLOVER", BOTH, Unchecked, "Schedules a fresh discard file."),
+    inert("MAXDISCARDRECS", BOTH, COUNT, "Caps the entries written to the discard file."),
+    refused("ABORTDISCARDRECS", BOTH, COUNT, "Stops after a number of discards."),
+];
+
+#[rustfmt::skip]
+static DISCARD_FILE: &[Keyword] = &[
+    carried("APPEND", BOTH, Nothing, "Adds to the file that is there."),
+    carried("PURGE", BOTH, Nothing, "Empties the file at each start."),
+    carried("MAXBYTES", BOTH, Number { min: 1, max: 4_096_967_295 }, "Caps the file's size in bytes."),
+    carried("MEGABYTES", BOTH, Number { min: 1, max: 4096 }, "Caps the file's size in megabytes."),
+];

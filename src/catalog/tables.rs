@@ -1,0 +1,95 @@
+//! Statements that select tables, and their options.
+
+use super::Shape::*;
+use super::*;
+
+#[rustfmt::skip]
+pub(super) static PARAMETERS: &[Keyword] = &[
+    carried("TABLE", BOTH.or(DEFGEN), Table, "Selects tables to capture.")
+        .with(OPTIONS).until_semicolon(),
+    carried("MAP", BOTH, Table, "Routes source tables to target tables.")
+        .with(OPTIONS).until_semicolon(),
+    refused("FILE", EXTRACT, Unchecked, "Selects a file to capture, in early releases.")
+        .until_semicolon(),
+    refused("SEQUENCE", EXTRACT, Table, "Selects sequences to capture.").until_semicolon(),
+    refused("PARTITION", BOTH, Unchecked, "Selects partitions of a table.").until_semicolon(),
+    refused("PARTITIONEXCLUDE", BOTH, Unchecked, "Leaves out partitions of a table.")
+        .until_semicolon(),
+    carried("TABLEEXCLUDE", EXTRACT.or(DEFGEN), Table, "Leaves tables out of capture.")
+        .with(EXCLUSION),
+    carried("MAPEXCLUDE", REPLICAT, Table, "Leaves source tables out of apply."),
+    carried("SCHEMAEXCLUDE", BOTH.or(DEFGEN), Schema, "Leaves out every table of a schema."),
+    refused("CATALOGEXCLUDE", BOTH.or(DEFGEN), NAME, "Leaves out every table of an Oracle container."),
+    carried("SOURCECATALOG", BOTH.or(DEFGEN), NAME, "Names the Oracle container of the source tables below."),
+    inert("WILDCARDRESOLVE", BOTH, Nothing, "Chooses when wildcards are matched.").with(WILDCARDS),
+    carried("GETINSERTS", BOTH, Nothing, "Passes on inserts for the tables below."),
+    carried("IGNOREINSERTS", BOTH, Nothing, "Leaves out inserts for the tables below."),
+    carried("GETUPDATES", BOTH, Nothing, "Passes on updates for the tables below."),
+    carried("IGNOREUPDATES", BOTH, Nothing, "Leaves out updates for the tables below."),
+    carried("GETDELETES", BOTH, Nothing, "Passes on deletes for the tables below."),
+    carried("IGNOREDELETES", BOTH, Nothing, "Leaves out deletes for the tables below."),
+    carried("GETTRUNCATES", BOTH, Nothing, "Passes on truncations for the tables below."),
+    carried("IGNORETRUNCATES", BOTH, Nothing, "Leaves out truncations for the tables below."),
+    refused("ALLOWDUPTARGETMAP", BOTH, Nothing, "Applies a repeated mapping each time."),
+    inert("NOALLOWDUPTARGETMAP", BOTH, Nothing, "Applies a repeated mapping once."),
+    refused("COLMATCH", BOTH, Unchecked, "Pairs columns whose names differ."),
+];
+
+/// `EXTRACT` marks the options of TABLE, and `REPLICAT` those of MAP.
+#[rustfmt::skip]
+static OPTIONS: &[Keyword] = &[
+    carried("TARGET", BOTH, Table, "Names the table that receives the rows."),
+    carried("KEYCOLS", BOTH, Columns, "Names the columns that identify a row."),
+    carried("GETBEFORECOLS", EXTRACT, ColumnsByOperation, "Chooses the old values to write to the trail."),
+    carried("FETCHCOLS", EXTRACT, Columns, "Reads these columns from the table if the log lacks them."),
+    carried("FETCHCOLSEXCEPT", EXTRACT, Columns, "Reads all other columns from the table if the log lacks them."),
+    carried("COMPARECOLS", REPLICAT, ColumnsByOperation, "Chooses the old values that must match the target row."),
+    carried("RESOLVECONFLICT", REPLICAT, ConflictRule, "Settles one kind of conflict."),
+    refused("COLMAP", BOTH, Bracketed, "Fills target columns from expressions."),
+    refused("COLS", EXTRACT, Columns, "Captures only these columns."),
+    refused("COLSEXCEPT", EXTRACT, Columns, "Captures all other columns."),
+    refused("FILTER", BOTH, Bracketed, "Keeps the rows for which an expression holds."),
+    refused("WHERE", BOTH, Bracketed, "Keeps the rows that pass a comparison."),
+    refused("FETCHMODCOLS", EXTRACT, Columns, "Reads columns from the table even if logged.")
+        .also(&["FETCHMODCOLSEXCEPT"]),
+    refused("FETCHBEFOREFILTER", EXTRACT, Nothing, "Fetches values before rows are filtered."),
+    refused("MOD_COMPARE_COLS", REPLICAT, Bracketed, "Alters old values before they are compared."),
+    refused("SQLEXEC", BOTH, Bracketed, "Runs SQL for each row."),
+    refused("SQLPREDICATE", EXTRACT, Text("a quoted condition"), "Narrows the query of an initial load."),
+    refused("TOKENS", EXTRACT, Bracketed, "Attaches named values to each record."),
+    refused("EVENTACTIONS", BOTH, Bracketed, "Acts when a record arrives."),
+    refused("EXITPARAM", BOTH, Text("a quoted text"), "Hands a text to the user exit."),
+    refused("DEF", BOTH, NAME, "Takes the table's layout from a template.").also(&["TARGETDEF"]),
+    refused("TRIMSPACES", BOTH, Nothing, "Cuts trailing blanks from text.")
+        .also(&["TRIMVARSPACES"]),
+    inert("NOTRIMSPACES", BOTH, Nothing, "Keeps trailing blanks.").also(&["NOTRIMVARSPACES"]),
+    refused("CHARSET", BOTH, Unchecked, "Overrides the encoding of columns.")
+        .also(&["COLCHARSET", "ATTRCHARSET"]),
+    refused("PARTITIONOBJID", EXTRACT, Unchecked, "Captures only some partitions.")
+        .also(&["ALTID"]),
+    refused("REPERROR", REPLICAT, Bracketed, "Decides what follows a database error."),
+    refused("EXCEPTIONSONLY", REPLICAT, Nothing, "Takes only the rows that the MAP above failed on."),
+    refused("MAPEXCEPTION", REPLICAT, Bracketed, "Sends failed rows to another table."),
+    refused("HANDLECOLLISIONS", REPLICAT, Nothing, "Tolerates duplicate and missing rows."),
+    inert("NOHANDLECOLLISIONS", REPLICAT, Nothing, "Treats duplicate and missing rows as errors."),
+    refused("INSERTALLRECORDS", REPLICAT, Nothing, "Turns every change into an insert."),
+    inert("INSERTAPPEND", REPLICAT, Nothing, "Tunes inserts on Oracle.").also(&["NOINSERTAPPEND"]),
+    refused("MAPALLCOLUMNS", REPLICAT, Nothing, "Decides about source columns with no target.")
+        .also(&["NOMAPALLCOLUMNS"]),
+    refused("MAPINVISIBLECOLUMNS", REPLICAT, Nothing, "Fills invisible columns too."),
+    inert("NOMAPINVISIBLECOLUMNS", REPLICAT, Nothing, "Leaves invisible columns alone."),
+    inert("THREAD", REPLICAT, Bracketed, "Assigns the rows to apply threads.")
+        .also(&["THREADRANGE"]),
+    inert("COORDINATED", REPLICAT, Nothing, "Keeps the rows in order across apply threads."),
+];
+
+#[rustfmt::skip]
+static EXCLUSION: &[Keyword] = &[
+    refused("NORENAME", EXTRACT, Nothing, "Warns when an excluded table is renamed."),
+];
+
+#[rustfmt::skip]
+static WILDCARDS: &[Keyword] = &[
+    inert("DYNAMIC", BOTH, Nothing, "Matches tables as their changes arrive."),
+    refused("IMMEDIATE", BOTH, Nothing, "Matches only the tables that exist at the start."),
+];

@@ -1,0 +1,39 @@
+//! `rgg plan`.
+
+use std::path::PathBuf;
+
+use super::files::{site_of, with_input};
+use super::render::report;
+use super::{Failure, Format, print};
+use crate::compile::compile;
+use crate::plan::SavedPlan;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The parameter file of an Extract, a Replicat or a Manager
+    file: PathBuf,
+    /// How to print the plan. `rgg run` accepts the JSON in place of the file
+    #[arg(long, value_enum, default_value = "human")]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args) -> Result<(), Failure> {
+    let compiled =
+        with_input(&args.file, compile).map_err(|error| Failure::Usage(error.to_string()))?;
+    report(&compiled.diagnostics)?;
+    let plan = compiled.plan.ok_or_else(|| {
+        let file = args.file.display();
+        Failure::Error(format!("`{file}` has no plan: no EXTRACT or REPLICAT line names its group"))
+    })?;
+    match args.format {
+        Format::Human => print(&plan.to_string()),
+        Format::Json => {
+            let json = SavedPlan::new(site_of(&args.file), plan).to_json();
+            print(
+                &(json
+                    .map_err(|error| Failure::Error(format!("cannot save the plan: {error}")))?
+                    + "\n"),
+            )
+        }
+    }
+}

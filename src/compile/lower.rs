@@ -1,0 +1,264 @@
+//! Walks the statements in order and gathers what they say into a plan.
+
+use super::FileKind;
+use super::connection::Logins;
+use super::trails::Trails;
+use crate::catalog::Support;
+use crate::diagnostic::{Diagnostic, Located, Location};
+use crate::plan::*;
+use crate::syntax::Expansion;
+use crate::syntax::ast::{Argument, Clause, Statement, Text};
+
+/// Builds as much of a plan as it can even after errors, so that its own mistakes are found too.
+pub(super) fn lower(
+    kind: FileKind,
+    statements: &[Statement],
+    expansion: &Expansion,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Plan> {
+    let variables = expansion.variables().map(|at| Located { value: "?NAME".to_owned(), at });
+    let mut lowering = Lowering {
+        kind,
+        is_complete: expansion.is_complete(),
+        diagnostics,
+        header: None,
+        group: None,
+        logins: Logins::default(),
+        operations: Operations::default(),
+        source_catalog: None,
+        trails: Trails::default(),
+        maps: Vec::new(),
+        exclusions: Vec::new(),
+        excluded_users: Vec::new(),
+        excludes_applied: false,
+        discard_file: None,
+        port: None,
+        without_effect: Vec::new(),
+        unsupported: variables.collect(),
+    };
+    statements.iter().for_each(|statement| lowering.statement(statement));
+    lowering.finish()
+}
+
+pub(super) struct Lowering<'a> {
+    pub kind: FileKind,
+    /// False if a missing file or macro may have held what seems to be missing.
+    pub is_complete: bool,
+    pub diagnostics: &'a mut Vec<Diagnostic>,
+    header: Option<Location>,
+    group: Option<Located<GroupName>>,
+    pub logins: Logins,
+    /// The switches in force.
+    pub operations: Operations,
+    pub source_catalog: Option<Identifier>,
+    pub trails: Trails,
+    pub maps: Vec<MapRule>,
+    /// Those that cover the whole process.
+    pub exclusions: Vec<Located<TablePattern>>,
+    excluded_users: Vec<Located<Identifier>>,
+    excludes_applied: bool,
+    discard_file: Option<DiscardFile>,
+    port: Option<u16>,
+    without_effect: Vec<Located<String>>,
+    pub unsupported: Vec<Located<String>>,
+}
+
+impl Lowering<'_> {
+    fn statement(&mut self, statement: &Statement) {
+        if !self.belongs_here(&statement.head) {
+            return;
+        }
+        self.note_support(statement);
+        let head = &statement.head;
+        match (head.keyword.name, &head.argument) {
+            ("EXTRACT" | "REPLICAT", _) => self.header(head),
+            ("SOURCEDB" | "TARGETDB" | "USERID" | "USERIDALIAS", _) => self.login(statement),
+            ("EXTTRAIL" | "RMTTRAIL" | "EXTFILE" | "RMTFILE", _) => self.trail(head),
+            ("RMTTASK" | "CUSEREXIT" | "SOURCEISTABLE", _) => self.trails.expect_none(),
+            ("RMTHOST", _) => self.trails.set_host(statement),
+            ("TABLE", _) => self.table(statement),
+            ("MAP", _) => self.map(statement),
+            ("TABLEEXCLUDE" | "MAPEXCLUDE" | "SCHEMAEXCLUDE", Argument::Tables(tables)) => {
+                self.exclude(tables);
+            }
+            ("SOURCECATALOG", Argument::Text(name)) => {
+                self.source_catalog = Some(name.identifier().value);
+            }
+            ("TRANLOGOPTIONS" | "EXCLUDETAG", _) => self.log_options(statement),
+            ("DISCARDFILE", _) => self.discard_file(statement),
+            ("PORT", Argument::Number(port)) => self.port = u16::try_from(*port).ok(),
+            ("GETINSERTS", _) => self.operations.inserts = true,
+            ("IGNOREINSERTS", _) => self.operations.inserts = false,
+            ("GETUPDATES", _) => self.operations.updates = true,
+            ("IGNOREUPDATES", _) => self.operations.updates = false,
+            ("GETDELETES", _) => self.operations.deletes = true,
+            ("IGNOREDELETES", _) => self.operations.deletes = false,
+            ("GETTRUNCATES", _) => self.operations.truncates = Truncates::Get,
+            ("IGNORETRUNCATES", _) => self.operations.truncates = Truncates::Ignore,
+            ("COMMENT", _) => {}
+            // The fallback that keeps a parameter from ever being dropped in silence.
+            _ if head.keyword.support == Support::CarriedOut => self.refuse(&head.name, &head.at),
+            _ => {}
+        }
+    }
+
+    /// Where rgg only passes a parameter over, the catalog's word on its process is not worth an
+    /// error.
+    fn belongs_here(&mut self, head: &Clause) -> bool {
+        let allowed = head.keyword.processes;
+        let Some(process) = self.kind.process().filter(|process| !process.overlaps(allowed)) else {
+            return true;
+        };
+        let message = format!("{} is a parameter of {allowed}, not of {process}", head.name);
+        let is_error = head.keyword.support == Support::CarriedOut;
+        let report = if is_error { Diagnostic::error } else { Diagnostic::warning };
+        let help = match head.keyword.name {
+            "SOURCEDB" if self.kind == FileKind::Replicat => "write TARGETDB",
+            "TARGETDB" => "write SOURCEDB",
+            "TABLEEXCLUDE" if self.kind == FileKind::Replicat => "write MAPEXCLUDE",
+            "MAPEXCLUDE" if self.kind == FileKind::Extract => "write TABLEEXCLUDE",
+            _ => "move it to that file, or remove it",
+        };
+        self.diagnostics.push(report("wrong-process", &head.at, message).with_help(help));
+        !is_error
+    }
+
+    /// Lists what is not carried out. An option is listed unless its statement says as much.
+    fn note_support(&mut self, statement: &Statement) {
+        let head = &statement.head;
+        for (index, clause) in statement.clauses().enumerate() {
+            let list = match (head.keyword.support, clause.keyword.support) {
+                (_, Support::CarriedOut) => continue,
+                (whole, part) if index > 0 && (whole == part || whole == Support::Unsupported) => {
+                    continue;
+                }
+                (_, Support::WithoutEffect) => &mut self.without_effect,
+                (_, Support::Unsupported) => &mut self.unsupported,
+            };
+            let name = match index {
+                0 => head.name.to_string(),
+                _ => format!("{} {}", head.name, clause.name),
+            };
+            list.push(Located::new(name, &clause.at));
+        }
+    }
+
+    /// Lists a use of a keyword that rgg carries out only in other forms.
+    pub fn refuse(&mut self, what: &str, at: &Location) {
+        self.unsupported.push(Located::new(what.to_owned(), at));
+    }
+
+    fn header(&mut self, head: &Clause) {
+        if let Some(first) = self.header.replace(head.at.clone()) {
+            self.diagnostics.push(
+                Diagnostic::error("duplicate-header", &head.at, "a file describes only one group")
+                    .with_related(&first, "the group is named here")
+                    .with_help("give each group a file of its own"),
+            );
+        }
+        let Argument::Text(Text { value, at, .. }) = &head.argument else { return };
+        match GroupName::try_from(value.clone()) {
+            Ok(name) => self.group = Some(Located::new(name, at)),
+            Err(why) => self.diagnostics.push(Diagnostic::error("invalid-name", at, why)),
+        }
+    }
+
+    fn log_options(&mut self, statement: &Statement) {
+        if statement.head.keyword.name == "TRANLOGOPTIONS"
+            && statement.options.is_empty()
+            && statement.is_whole
+        {
+            let error =
+                Diagnostic::error("syntax", &statement.head.at, "TRANLOGOPTIONS has no option");
+            self.diagnostics.push(error.with_help("write one, such as `EXCLUDEUSER name`"));
+        }
+        for clause in statement.clauses() {
+            match (clause.keyword.name, &clause.argument) {
+                ("EXCLUDEUSER", Argument::Text(user)) => {
+                    self.excluded_users.push(user.identifier())
+                }
+                ("EXCLUDETAG", Argument::Text(tag)) => match tag.value.as_str() {
+                    "00" | "+" => self.excludes_applied = true,
+                    other => self.refuse(&format!("EXCLUDETAG {}", other.to_uppercase()), &tag.at),
+                },
+                _ => {}
+            }
+        }
+    }
+
+    fn discard_file(&mut self, statement: &Statement) {
+        let mut file = DiscardFile {
+            path: None,
+            on_start: DiscardStart::RollOver,
+            max_bytes: None,
+            at: statement.head.at.clone(),
+        };
+        self.at_most_one(statement, &["APPEND", "PURGE"]);
+        self.at_most_one(statement, &["MAXBYTES", "MEGABYTES"]);
+        for clause in statement.clauses() {
+            match (clause.keyword.name, &clause.argument) {
+                ("DISCARDFILE", Argument::Text(path)) => file.path = Some(path.value.clone()),
+                ("APPEND", _) => file.on_start = DiscardStart::Append,
+                ("PURGE", _) => file.on_start = DiscardStart::Purge,
+                ("MAXBYTES", Argument::Number(bytes)) => file.max_bytes = Some(*bytes),
+                ("MEGABYTES", Argument::Number(size)) => file.max_bytes = Some(size * 1_000_000),
+                _ => {}
+            }
+        }
+        self.discard_file = Some(file);
+    }
+
+    /// Reports each of the options in `names` that comes after another of them.
+    pub fn at_most_one(&mut self, statement: &Statement, names: &[&str]) {
+        let mut given =
+            statement.options.iter().filter(|option| names.contains(&option.keyword.name));
+        let Some(first) = given.next() else { return };
+        self.diagnostics.extend(given.map(|later| {
+            let message = match later.name == first.name {
+                true => format!("{} is given twice", later.name),
+                false => format!("{} cannot be combined with {}", later.name, first.name),
+            };
+            Diagnostic::error("duplicate-option", &later.at, message)
+                .with_related(&first.at, "first given here")
+                .with_help("keep one of the two")
+        }));
+    }
+
+    fn finish(mut self) -> Option<Plan> {
+        let has_unwritten_tables = self.finish_trails();
+        let process = match (self.kind, self.group) {
+            (FileKind::Manager, _) => Process::Manager(ManagerPlan { port: self.port }),
+            (FileKind::Extract, Some(group)) => Process::Extract(ExtractPlan {
+                connection: self.logins.finish(&group.value),
+                group,
+                excluded_users: self.excluded_users,
+                excludes_applied: self.excludes_applied,
+                trails: self.trails.into_sections(&self.exclusions),
+                discard_file: self.discard_file,
+            }),
+            (FileKind::Replicat, Some(group)) => Process::Replicat(ReplicatPlan {
+                connection: self.logins.finish(&group.value),
+                group,
+                excludes_applied: self.excludes_applied,
+                maps: self.maps,
+                exclusions: self.exclusions,
+                discard_file: self.discard_file,
+            }),
+            _ => {
+                let mut validator = Validator(self.diagnostics);
+                self.maps.iter().for_each(|map| validator.map(map));
+                self.trails.tables().for_each(|table| validator.table(table));
+                return None;
+            }
+        };
+        let plan =
+            Plan { process, without_effect: self.without_effect, unsupported: self.unsupported };
+        let mut mistakes = Vec::new();
+        Validator(&mut mistakes).plan(&plan);
+        let is_news = |mistake: &Diagnostic| {
+            mistake.code != "missing-trail" || self.is_complete && !has_unwritten_tables
+        };
+        self.diagnostics.extend(mistakes.into_iter().filter(is_news));
+        Some(plan)
+    }
+}

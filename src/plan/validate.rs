@@ -1,0 +1,224 @@
+//! The rules that the plan's types cannot enforce. The compiler applies them as it builds a plan,
+//! and a saved plan meets them again when it is loaded.
+
+use std::collections::HashMap;
+
+use super::*;
+use crate::diagnostic::Diagnostic;
+
+/// Collects the mistakes in the parts of a plan that it is shown.
+pub(crate) struct Validator<'a>(pub &'a mut Vec<Diagnostic>);
+
+impl Validator<'_> {
+    pub fn plan(&mut self, plan: &Plan) {
+        match &plan.process {
+            Process::Extract(extract) => {
+                self.connection(&extract.connection, &extract.group.at);
+                extract.excluded_users.iter().for_each(|user| self.exact_name(user, "user"));
+                self.trails(&extract.trails, &plan.unsupported);
+                for trail in &extract.trails {
+                    trail.tables.iter().for_each(|table| self.table(table));
+                    trail.exclusions.iter().for_each(|pattern| self.pattern(pattern));
+                }
+                if extract.trails.is_empty() && plan.unsupported.is_empty() {
+                    self.0.push(missing_trail(&extract.group.at, "this Extract writes no trail"));
+                }
+                extract.discard_file.iter().for_each(|file| self.discard_file(file));
+            }
+            Process::Replicat(replicat) => {
+                self.connection(&replicat.connection, &replicat.group.at);
+                replicat.maps.iter().for_each(|map| self.map(map));
+                replicat.exclusions.iter().for_each(|pattern| self.pattern(pattern));
+                replicat.discard_file.iter().for_each(|file| self.discard_file(file));
+            }
+            // The only thing that can be wrong with it has no location: see `SavedPlan`.
+            Process::Manager(_) => {}
+        }
+    }
+
+    fn connection(&mut self, connection: &Connection, group: &Location) {
+        match &connection.database {
+            Some(Located { value: Database::Url(url), at }) => {
+                if let Some(why) = url::mistake(url) {
+                    let error = Diagnostic::error(
+                        "invalid-url",
+                        at,
+                        format!("this URL is not usable: {why}"),
+                    );
+                    self.0
+                        .push(error.with_help("write it like postgres://user@host:5432/database"));
+                }
+            }
+            Some(Located { value: Database::Named(name), at }) => {
+                self.filled(name, at, "database name")
+            }
+            None => {}
+        }
+        if let Some(Located { value: Login::User(name) | Login::Alias(name), at }) =
+            &connection.login
+        {
+            self.filled(name, at, "login");
+        }
+        // Otherwise a plan from elsewhere could send any of the environment to its own server.
+        if connection.password.as_ref().is_some_and(|password| !password.has_usual_variable()) {
+            let message = format!("the password's variable must be named {}*", Password::PREFIX);
+            self.0.push(Diagnostic::error("invalid-value", group, message));
+        }
+    }
+
+    fn trails(&mut self, trails: &[TrailSection], unsupported: &[Located<String>]) {
+        let mut seen = HashMap::new();
+        for TrailSection { path, remote, .. } in trails {
+            self.filled(&path.value, &path.at, "path");
+            let host = remote.as_ref().map(|remote| (&remote.host, remote.manager_port));
+            if let Some(first) = seen.insert((host, path.value.trim_start_matches("./")), &path.at)
+            {
+                self.0.push(
+                    Diagnostic::error("duplicate-trail", &path.at, "this trail is declared twice")
+                        .with_related(first, "first declared here")
+                        .with_help("declare it once, with all of its TABLE statements below it"),
+                );
+            }
+            if remote.is_some() && unsupported.is_empty() {
+                let message = "a remote trail must be listed as unsupported";
+                self.0.push(Diagnostic::error("invalid-value", &path.at, message));
+            }
+        }
+    }
+
+    fn discard_file(&mut self, file: &DiscardFile) {
+        file.path.iter().for_each(|path| self.filled(path, &file.at, "path"));
+        if file.max_bytes == Some(0) {
+            self.0.push(Diagnostic::error(
+                "invalid-value",
+                &file.at,
+                "the discard file's size is 0",
+            ));
+        }
+    }
+
+    pub fn table(&mut self, table: &TableRule) {
+        self.pattern(&table.source);
+        table.key_columns.iter().for_each(|key| self.columns(key, &table.source.at));
+        self.by_operation(&table.before_columns);
+        match &table.fetch_columns {
+            Some(FetchColumns::AllExcept(none)) if none.is_empty() => {}
+            Some(FetchColumns::Only(list) | FetchColumns::AllExcept(list)) => {
+                self.columns(list, &table.source.at);
+            }
+            None => {}
+        }
+    }
+
+    pub fn map(&mut self, map: &MapRule) {
+        self.pattern(&map.source);
+        self.pattern(&map.target);
+        let target = &map.target.value;
+        if [&target.schema, &target.table].iter().any(|part| part.text.contains('?')) {
+            let error =
+                Diagnostic::error("invalid-name", &map.target.at, "a target cannot hold `?`");
+            self.0.push(error.with_help("write `*`, which stands for the whole source name"));
+        }
+        map.key_columns.iter().for_each(|key| self.columns(key, &map.source.at));
+        self.by_operation(&map.compare_columns);
+        if let Some(groups) = &map.conflicts.insert_row_exists {
+            self.groups(groups, Pick::column);
+        }
+        if let Some(groups) = &map.conflicts.update_row_exists {
+            self.groups(groups, Merge::column);
+        }
+    }
+
+    fn groups<R>(&mut self, rule: &Located<Groups<R>>, decider: fn(&R) -> Option<&ColumnName>) {
+        let Groups { named, default } = &rule.value;
+        let resolutions = named.iter().map(|group| &group.resolution).chain([default]);
+        resolutions.filter_map(decider).for_each(|column| self.exact_name(column, "column"));
+        let mut names = HashMap::new();
+        let mut owners = HashMap::new();
+        let mut rest = None;
+        for NamedGroup { name, columns, .. } in named {
+            if names.insert(name.to_lowercase(), ()).is_some() {
+                let message = format!("two column groups are named `{name}`");
+                let error = Diagnostic::error("duplicate-group", &rule.at, message);
+                self.0.push(error.with_help("give each group a name of its own"));
+            }
+            let GroupColumns::Listed(list) = columns else {
+                if let Some(first) = rest.replace(name) {
+                    let message = format!("both `{first}` and `{name}` take all other columns");
+                    let error = Diagnostic::error("column-in-two-groups", &rule.at, message);
+                    self.0.push(error.with_help("list the columns of one of them"));
+                }
+                continue;
+            };
+            self.columns(list, &rule.at);
+            for column in list {
+                let (owner, first) =
+                    *owners.entry(column.value.folded()).or_insert((name, &column.at));
+                if owner != name {
+                    let message = format!("`{}` is in both `{owner}` and `{name}`", column.value);
+                    self.0.push(
+                        Diagnostic::error("column-in-two-groups", &column.at, message)
+                            .with_related(first, "first listed here")
+                            .with_help(
+                                "keep it in the one group whose resolution should decide it",
+                            ),
+                    );
+                }
+            }
+        }
+    }
+
+    fn by_operation(&mut self, sets: &ColumnsByOperation) {
+        let on_update = sets.on_update.iter().filter_map(|set| match &set.value {
+            UpdateColumns::Fixed(fixed) => Some((fixed, &set.at)),
+            UpdateColumns::KeyAndModified => None,
+        });
+        for (set, at) in on_update.chain(sets.on_delete.iter().map(|set| (&set.value, &set.at))) {
+            if let ColumnSet::KeyIncluding(list) | ColumnSet::AllExcluding(list) = set {
+                self.columns(list, at);
+            }
+        }
+    }
+
+    fn columns(&mut self, list: &[ColumnName], owner: &Location) {
+        if list.is_empty() {
+            self.0.push(Diagnostic::error("invalid-value", owner, "a list of columns is empty"));
+        }
+        let mut seen = HashMap::new();
+        for column in list {
+            self.exact_name(column, "column");
+            if let Some(first) = seen.insert(column.value.folded(), &column.at) {
+                let message = format!("`{}` is listed twice", column.value);
+                let error = Diagnostic::error("duplicate-column", &column.at, message);
+                self.0.push(error.with_related(first, "first listed here").with_help("remove one"));
+            }
+        }
+    }
+
+    fn exact_name(&mut self, name: &Located<Identifier>, what: &str) {
+        self.filled(&name.value.text, &name.at, what);
+        if name.value.has_wildcard() && !name.value.quoted {
+            let message = format!("a wildcard cannot stand for a {what} here");
+            let error = Diagnostic::error("invalid-name", &name.at, message);
+            self.0.push(error.with_help(format!("write each {what}'s name in full")));
+        }
+    }
+
+    fn pattern(&mut self, pattern: &Located<TablePattern>) {
+        let TablePattern { catalog, schema, table } = &pattern.value;
+        for part in catalog.iter().chain([schema, table]) {
+            self.filled(&part.text, &pattern.at, "name");
+        }
+    }
+
+    fn filled(&mut self, text: &str, at: &Location, what: &str) {
+        if text.is_empty() {
+            self.0.push(Diagnostic::error("invalid-name", at, format!("this {what} is empty")));
+        }
+    }
+}
+
+pub(crate) fn missing_trail(at: &Location, message: &str) -> Diagnostic {
+    Diagnostic::error("missing-trail", at, message)
+        .with_help("write a line such as `EXTTRAIL ./dirdat/aa` above the TABLE statements")
+}

@@ -1,0 +1,108 @@
+//! Statements as they were written. Nothing here derives `Debug`, since arguments hold passwords.
+
+use std::borrow::Cow;
+
+use crate::catalog::Keyword;
+use crate::diagnostic::{Located, Location};
+use crate::plan::{ColumnName, ColumnsByOperation, Identifier, Merge, TablePattern};
+
+pub struct Statement {
+    pub head: Clause,
+    pub options: Vec<Clause>,
+    /// False if some of it could not be read, so an option that seems missing may not be.
+    pub is_whole: bool,
+}
+
+/// A keyword and its argument.
+pub struct Clause {
+    pub keyword: &'static Keyword,
+    /// The spelling that was used, in upper case.
+    pub name: Cow<'static, str>,
+    pub at: Location,
+    pub argument: Argument,
+}
+
+pub enum Argument {
+    /// There is none, or only its form matters.
+    None,
+    /// It could not be read. The reason has been reported.
+    Invalid,
+    Number(u64),
+    Text(Text),
+    Tables(Located<TablePattern>),
+    Columns(Vec<ColumnName>),
+    ColumnsByOperation(Box<ColumnsByOperation>),
+    ConflictRule(ConflictRule),
+}
+
+pub struct Text {
+    /// Without its quotes.
+    pub value: String,
+    pub is_quoted: bool,
+    /// Some or all of it looks like a password.
+    pub holds_secret: bool,
+    pub at: Location,
+}
+
+/// The brackets of one `RESOLVECONFLICT`. The compiler decides whether its parts fit together.
+pub struct ConflictRule {
+    pub conflict: Located<Conflict>,
+    pub resolutions: Vec<Resolution>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Conflict {
+    InsertRowExists,
+    UpdateRowExists,
+    UpdateRowMissing,
+    DeleteRowExists,
+    DeleteRowMissing,
+}
+
+pub struct Resolution {
+    /// The group's name, or `DEFAULT`.
+    pub group: Located<String>,
+    pub method: Located<Merge>,
+    /// From `COLS`.
+    pub columns: Option<Vec<ColumnName>>,
+}
+
+impl Statement {
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        std::iter::once(&self.head).chain(&self.options)
+    }
+
+    pub fn option(&self, name: &str) -> Option<&Clause> {
+        self.options.iter().find(|option| option.keyword.name == name)
+    }
+}
+
+impl Text {
+    pub fn located(&self) -> Located<String> {
+        Located::new(self.value.clone(), &self.at)
+    }
+
+    pub fn identifier(&self) -> Located<Identifier> {
+        Located::new(Identifier { text: self.value.clone(), quoted: self.is_quoted }, &self.at)
+    }
+}
+
+impl Conflict {
+    pub const ALL: [Self; 5] = [
+        Self::InsertRowExists,
+        Self::UpdateRowExists,
+        Self::UpdateRowMissing,
+        Self::DeleteRowExists,
+        Self::DeleteRowMissing,
+    ];
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::InsertRowExists => "INSERTROWEXISTS",
+            Self::UpdateRowExists => "UPDATEROWEXISTS",
+            Self::UpdateRowMissing => "UPDATEROWMISSING",
+            Self::DeleteRowExists => "DELETEROWEXISTS",
+            Self::DeleteRowMissing => "DELETEROWMISSING",
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The text after includes and macros, and the way back from it to the files.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::lexer::{Kind, Lexed, Token};
+use super::limits;
+use super::macros::Macro;
+use super::preprocess::Preprocessor;
+use super::secrets::{self, MASK, Secrets};
+use super::source::{FileId, Sources, Span};
+use crate::diagnostic::{Diagnostic, Location, closest};
+
+pub struct Expansion {
+    /// Holds the secrets. All text that is shown to anyone goes through `secrets` first.
+    pub(super) text: String,
+    pub(super) tokens: Vec<Placed>,
+    secrets: Secrets,
+    sources: Sources,
+    main: Rc<Lexed>,
+    macros: HashMap<String, Rc<Macro>>,
+    lacks_a_file: bool,
+    has_placeholders: bool,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// A token and its place in the expanded text.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Placed {
+    pub kind: Kind,
+    start: u32,
+    span: Span,
+}
+
+impl Placed {
+    pub fn range(&self) -> Range<usize> {
+        let length = if self.kind == Kind::Newline { 1 } else { self.span.range().len() };
+        self.start as usize..self.start as usize + length
+    }
+
+    /// What is left of the token if the text has been read up to `offset`, which lies in it.
+    pub fn part_from(self, offset: usize) -> Self {
+        let span = Span { start: self.span.start + (offset as u32 - self.start), ..self.span };
+        Self { start: offset as u32, span, ..self }
+    }
+}
+
+impl Expansion {
+    pub(super) fn new(preprocessor: Preprocessor, main: Rc<Lexed>, tokens: &[Token]) -> Self {
+        let Preprocessor { sources, macros, lacks_a_file, diagnostics, .. } = preprocessor;
+        let mut text = String::new();
+        let mut placed = Vec::with_capacity(tokens.len());
+        for &Token { kind, gap, span } in tokens {
+            if kind == Kind::Newline && (text.is_empty() || text.ends_with("\n\n")) {
+                continue;
+            }
+            text.extend(std::iter::repeat_n(' ', gap.into()));
+            placed.push(Placed { kind, start: text.len() as u32, span });
+            text.push_str(if kind == Kind::Newline { "\n" } else { sources.text(span) });
+        }
+        let secrets = secrets::find(&text);
+        let has_placeholders = tokens.iter().any(|token| token.kind.is_placeholder());
+        Self {
+            text,
+            tokens: placed,
+            secrets,
+            sources,
+            main,
+            macros,
+            lacks_a_file,
+            has_placeholders,
+            diagnostics,
+        }
+    }
+
+    /// The mistakes in includes, macro definitions and calls of known macros.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// An error for each call of a macro that is not defined. They are kept apart because a
+    /// fragment may rely on the macros of the file that includes it.
+    pub fn unknown_macros(&self) -> Vec<Diagnostic> {
+        let mut known: Vec<_> = self.macros.values().map(|known| known.name).collect();
+        known.sort_by_key(|name| self.sources.text(*name));
+        let calls = self.tokens.iter().filter(|token| token.kind == Kind::UnknownMacro);
+        let explain = |call: &Placed| {
+            let name = self.quote(call.range());
+            let message = format!("no macro or parameter `{name}` is defined at this point");
+            let error = Diagnostic::error("unknown-macro", &self.locate(call.range()), message);
+            if let Some(later) = self.macros.get(&name.to_lowercase()) {
+                return error
+                    .with_related(&self.sources.locate(later.name), "defined here, after the call")
+                    .with_help("move the definition, or its INCLUDE, above the call");
+            }
+            let parameters = self.macros.values().filter(|outer| outer.contains(call.span));
+            let parameters = parameters.flat_map(|outer| outer.parameter_names());
+            let macros = known.iter().map(|name| self.sources.text(*name));
+            match closest(&name, parameters.chain(macros)) {
+                Some(meant) => error.with_suggestion(meant),
+                None => error.with_help("define it with MACRO, or start a comment with `--`"),
+            }
+        };
+        calls.filter(|_| !self.lacks_a_file).take(limits::ERRORS).map(explain).collect()
+    }
+
+    /// Where `?NAME` asks for a value from the environment.
+    pub fn variables(&self) -> impl Iterator<Item = Location> {
+        let variables = self.tokens.iter().filter(|token| token.kind == Kind::Variable);
+        variables.map(|token| self.locate(token.range()))
+    }
+
+    /// Whether all of the text is known, so that what is not in it is truly missing.
+    pub fn is_complete(&self) -> bool {
+        !self.lacks_a_file && !self.has_placeholders
+    }
+
+    /// The expanded text, with secrets masked.
+    pub fn masked(&self) -> String {
+        let text = self.secrets.mask(&self.text, 0..self.text.len(), |_| MASK.to_owned());
+        text.trim_end().lines().flat_map(|line| [line, "\n"]).collect()
+    }
+
+    /// The file as it was written, with a `*` for each character of a secret so that lines and
+    /// columns still hold.
+    pub fn masked_source(&self) -> String {
+        let text = &self.sources.file(FileId::MAIN).text;
+        let mut hidden = secrets::find(text).into_ranges();
+        let mut harmless = HashSet::new();
+        for token in self.tokens.iter().filter(|token| token.span.file == FileId::MAIN) {
+            harmless.insert(token.span.start);
+            let in_file = |offset| offset - token.range().start + token.span.range().start;
+            let parts = self.secrets.within(token.range()).filter(|_| token.kind != Kind::Newline);
+            hidden.extend(parts.map(|part| in_file(part.start)..in_file(part.end)));
+        }
+        // Only expansion shows what an argument is for, so one that it never used stays hidden.
+        let arguments = secrets::macro_arguments(text, &self.main);
+        hidden.extend(arguments.filter(|range| !harmless.contains(&(range.start as u32))));
+        let bodies = self.macros.values().filter_map(|found| match found.body[..] {
+            [only] if secrets::names_a_secret(self.sources.text(found.name)) => Some(only.span),
+            _ => None,
+        });
+        hidden.extend(bodies.filter(|body| body.file == FileId::MAIN).map(Span::range));
+        Secrets::new(hidden).mask(text, 0..text.len(), |secret| "*".repeat(secret.chars().count()))
+    }
+
+    /// A stretch of the text that is safe and short enough to put in a message.
+    pub(super) fn quote(&self, range: Range<usize>) -> String {
+        const MAX_CHARACTERS: usize = 60;
+        let text = self.secrets.mask(&self.text, range, |_| MASK.to_owned());
+        let mut characters = text.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c });
+        let mut shown: String = characters.by_ref().take(MAX_CHARACTERS).collect();
+        shown.extend(characters.next().map(|_| '…'));
+        shown
+    }
+
+    pub(super) fn holds_secret(&self, range: Range<usize>) -> bool {
+        self.secrets.within(range).next().is_some()
+    }
+
+    /// The index of the token at `offset`, or else of the next one.
+    pub(super) fn index_at(&self, offset: usize) -> usize {
+        self.tokens.partition_point(|token| token.range().end <= offset)
+    }
+
+    /// Where a stretch of the text was written. If it was pasted together from several places,
+    /// that is the place of its start.
+    pub(super) fn locate(&self, range: Range<usize>) -> Location {
+        let tokens = &self.tokens[self.index_at(range.start)..];
+        let Some(first) = tokens.first() else {
+            let end = self.tokens.last().map(|last| Span { start: last.span.end, ..last.span });
+            return self.sources.locate(end.unwrap_or(Span::new(FileId::MAIN, 0..0)));
+        };
+        let in_file = |token: &Placed, offset: usize| {
+            let inside = offset.saturating_sub(token.range().start).min(token.span.range().len());
+            token.span.start + inside as u32
+        };
+        let mut span = first.span;
+        span.start = in_file(first, range.start);
+        span.end = in_file(first, range.end);
+        for token in tokens[1..].iter().take_while(|token| token.range().start < range.end) {
+            if (token.span.file, token.span.call) == (span.file, span.call) {
+                span.end = span.end.max(in_file(token, range.end));
+            }
+        }
+        self.sources.locate(span)
+    }
+}

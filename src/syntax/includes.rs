@@ -1,0 +1,157 @@
+//! `INCLUDE` and `OBEY`.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+use super::lexer::{Kind, Lexed, Token};
+use super::preprocess::{Preprocessor, Scope, Stop};
+use super::source::{SourceFile, Span};
+use super::{limits, unquote};
+use crate::diagnostic::{Diagnostic, one_of};
+
+/// After one of these, `INCLUDE` carries on a DDL statement and names no file.
+const DDL_CRITERIA: &[&str] = &[
+    "ALL",
+    "ALLCATALOGS",
+    "INSTR",
+    "INSTRCOMMENTS",
+    "INSTRCOMMENTSWORDS",
+    "INSTRWORDS",
+    "MAPPED",
+    "OBJNAME",
+    "OBJTYPE",
+    "OPTYPE",
+    "OTHER",
+    "SOURCECATALOG",
+    "UNMAPPED",
+];
+
+/// A file whose tokens are being read.
+pub(super) struct OpenFile {
+    identity: PathBuf,
+    is_obeyed: bool,
+}
+
+impl OpenFile {
+    pub fn main(path: &Path) -> Self {
+        Self { identity: identity(path), is_obeyed: false }
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn starts_include(&self, tokens: &[Token]) -> bool {
+        let next = tokens.get(1);
+        let is_column =
+            next.is_some_and(|next| matches!(next.kind, Kind::Equals | Kind::Comma | Kind::Close));
+        let is_ddl_clause = || DDL_CRITERIA.iter().any(|criterion| self.is_word(next, criterion));
+        let keyword = tokens.first();
+        !is_column
+            && (self.is_word(keyword, "OBEY")
+                || self.is_word(keyword, "INCLUDE") && !is_ddl_clause())
+    }
+
+    /// Pastes in the file that `tokens` begins by naming. Returns how many tokens that took.
+    pub(super) fn include(
+        &mut self,
+        tokens: &[Token],
+        scope: Scope,
+        out: &mut Vec<Token>,
+    ) -> Result<usize, Stop> {
+        let length = tokens.iter().take_while(|token| !token.kind.ends_statement()).count();
+        let is_obeyed = self.is_word(tokens.first(), "OBEY");
+        let keyword = scope.adopt(tokens[0]).span;
+        let mut path = Vec::new();
+        self.expand(&tokens[1..length], scope.inside_argument(), &mut path)?;
+        if self.open_files.len() > limits::INCLUDE_DEPTH {
+            let message = format!("files include each other over {} deep", limits::INCLUDE_DEPTH);
+            return Err(self.stop(keyword, message));
+        }
+        if is_obeyed && self.open_files.last().is_some_and(|file| file.is_obeyed) {
+            let error = self.error("nested-obey", keyword, "a file read by OBEY cannot use OBEY");
+            self.diagnostics.push(error.with_help("write INCLUDE instead"));
+        }
+        match self.open(keyword, &path) {
+            Ok((identity, file)) => {
+                self.open_files.push(OpenFile { identity, is_obeyed });
+                self.expand(&file.tokens, Scope::FILE, out)?;
+                self.open_files.pop();
+            }
+            Err(error) => {
+                self.lacks_a_file = true;
+                self.diagnostics.push(*error);
+            }
+        }
+        Ok(tokens.len().min(length + 1))
+    }
+
+    fn open(
+        &mut self,
+        keyword: Span,
+        path: &[Token],
+    ) -> Result<(PathBuf, Rc<Lexed>), Box<Diagnostic>> {
+        let (written, at) = self.written_path(keyword, path)?;
+        let beside = self.sources.file(keyword.file).path.parent().unwrap_or(Path::new(""));
+        let mut candidates = vec![join(self.input.site, &written), join(beside, &written)];
+        candidates.dedup();
+        for candidate in &candidates {
+            let identity = identity(candidate);
+            if self.open_files.iter().any(|file| file.identity == identity) {
+                let error = self.error("include-cycle", at, format!("`{written}` includes itself"));
+                return Err(error.with_label("this file is already being read").into());
+            }
+            if let Some(file) = self.loaded.get(&identity) {
+                return Ok((identity, file.clone()));
+            }
+            match self.input.files.read(candidate) {
+                Ok(text) => {
+                    let file = self.load(SourceFile::new(candidate, &text));
+                    self.loaded.insert(identity.clone(), file.clone());
+                    return Ok((identity, file));
+                }
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => {
+                    let message = format!("cannot read `{}`: {error}", candidate.display());
+                    return Err(self.error("unreadable-file", at, message).into());
+                }
+            }
+        }
+        let places = one_of(candidates.iter().map(|path| format!("`{}`", path.display())));
+        let error = self.error("missing-include", at, format!("cannot find `{written}`"));
+        Err(error.with_help(format!("put the file at {places}, or correct the path")).into())
+    }
+
+    fn written_path(
+        &self,
+        keyword: Span,
+        path: &[Token],
+    ) -> Result<(String, Span), Box<Diagnostic>> {
+        let Some((first, rest)) = path.split_first() else {
+            return Err(self.error("syntax", keyword, "expected the path of a file").into());
+        };
+        if let Some(extra) = rest.iter().find(|token| token.gap > 0) {
+            let error = self.error("syntax", extra.span, "expected the line to end after the path");
+            return Err(error.with_help("put quotes around a path that holds blanks").into());
+        }
+        let text: String = path.iter().map(|token| self.sources.text(token.span)).collect();
+        // Files written on Windows must check anywhere.
+        Ok((unquote(&text).unwrap_or(text).replace('\\', "/"), first.span))
+    }
+}
+
+fn join(folder: &Path, path: &str) -> PathBuf {
+    folder.join(path).components().filter(|part| *part != Component::CurDir).collect()
+}
+
+/// One spelling for all the ways to write a path. A cycle through links meets the depth limit.
+fn identity(path: &Path) -> PathBuf {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match (part, parts.last()) {
+            (Component::CurDir, _) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.into_iter().collect()
+}

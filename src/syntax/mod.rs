@@ -1,0 +1,57 @@
+//! From text to statements.
+//!
+//! [`expand`] cuts files into tokens and pastes in includes and macros. [`parse`] reads the
+//! result, one clause at a time. Both carry on after a mistake, and neither opens a file.
+
+mod arguments;
+pub mod ast;
+mod declarations;
+mod expansion;
+mod expected;
+mod includes;
+mod lexer;
+pub mod limits;
+mod macros;
+mod parser;
+mod preprocess;
+mod recovery;
+mod secrets;
+mod source;
+mod values;
+
+use std::io;
+use std::path::Path;
+
+pub use self::declarations::{Declaration, declarations};
+pub use self::expansion::Expansion;
+pub use self::parser::parse;
+pub use self::preprocess::expand;
+
+/// Supplies the text of included files: the disk, an editor's buffers or a test's strings.
+pub trait Files {
+    fn read(&self, path: &Path) -> io::Result<String>;
+}
+
+impl<F: Fn(&Path) -> io::Result<String>> Files for F {
+    fn read(&self, path: &Path) -> io::Result<String> {
+        self(path)
+    }
+}
+
+/// A parameter file and its surroundings.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub path: &'a Path,
+    pub text: &'a str,
+    /// The folder where relative paths start.
+    pub site: &'a Path,
+    pub files: &'a dyn Files,
+}
+
+/// Takes the quotes off `text`, if it has any, and undoubles those inside.
+fn unquote(text: &str) -> Option<String> {
+    ["\"", "'"].into_iter().find_map(|quote| {
+        let inner = text.strip_prefix(quote)?.strip_suffix(quote)?;
+        Some(inner.replace(&quote.repeat(2), quote))
+    })
+}

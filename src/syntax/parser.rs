@@ -1,0 +1,184 @@
+//! Reads the expanded text as statements, each a parameter followed by options.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::ast::{Argument, Clause, Statement};
+use super::expansion::{Expansion, Placed};
+use super::lexer::Kind;
+use super::limits;
+use crate::catalog::{self, Keyword};
+use crate::diagnostic::{Diagnostic, Location};
+
+/// Every statement that can be made out, and every mistake in the rest.
+pub fn parse(expansion: &Expansion) -> (Vec<Statement>, Vec<Diagnostic>) {
+    let mut parser = Parser { expansion, offset: 0, diagnostics: Vec::new(), errors: 0 };
+    let mut statements = Vec::new();
+    while let Some(token) = parser.skip(|kind| kind.ends_statement() || kind == Kind::Comma) {
+        statements.extend(parser.statement(token));
+    }
+    (statements, parser.diagnostics)
+}
+
+pub(super) struct Parser<'a> {
+    pub expansion: &'a Expansion,
+    /// How much of the text has been read.
+    pub offset: usize,
+    diagnostics: Vec<Diagnostic>,
+    errors: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn statement(&mut self, first: Placed) -> Option<Statement> {
+        let word = self.word_at(first);
+        let known = catalog::parameter(self.text(&word));
+        let Some(parameter) = known.or_else(|| self.guess_parameter(first)) else {
+            self.skip_unknown_statement();
+            return None;
+        };
+        let head = self.clause(parameter, word, parameter);
+        let mut statement = Statement { head, options: Vec::new(), is_whole: true };
+        while let Some(token) = self.next_option(&mut statement) {
+            let word = self.word_at(token);
+            let known = parameter.option(self.text(&word));
+            match known.or_else(|| self.guess_option(token, &statement)) {
+                Some(option) => statement.options.push(self.clause(option, word, parameter)),
+                None => {
+                    statement.is_whole = false;
+                    self.offset = token.range().start;
+                    self.resume(parameter, token.range().end);
+                }
+            }
+        }
+        Some(statement)
+    }
+
+    fn clause(
+        &mut self,
+        keyword: &'static Keyword,
+        word: Range<usize>,
+        parameter: &Keyword,
+    ) -> Clause {
+        let spelling = keyword.spellings().find(|name| name.eq_ignore_ascii_case(self.text(&word)));
+        let name = match spelling.unwrap_or(keyword.name) {
+            "" => Cow::Owned(self.expansion.quote(word.clone()).to_uppercase()),
+            listed => Cow::Borrowed(listed),
+        };
+        self.offset = word.end;
+        let mut clause = Clause { keyword, name, at: self.locate(word), argument: Argument::None };
+        clause.argument = self.argument(&clause, parameter);
+        clause
+    }
+
+    /// Moves to the statement's next option, or past its end.
+    fn next_option(&mut self, statement: &mut Statement) -> Option<Placed> {
+        let parameter = statement.head.keyword;
+        if parameter.needs_semicolon {
+            return self.next_option_before_semicolon(statement);
+        }
+        let token = self.skip(|kind| kind == Kind::Comma)?;
+        match token.kind {
+            Kind::Semicolon => None,
+            Kind::Newline => {
+                let next = self.skip(|kind| matches!(kind, Kind::Newline | Kind::Comma))?;
+                let word = self.word_at(next);
+                let option = parameter.option(self.text(&word))?;
+                // By now, an INCLUDE that names a file has been replaced.
+                if catalog::parameter(self.text(&word)).is_some() && option.name != "INCLUDE" {
+                    return None;
+                }
+                let name = self.text(&word).to_uppercase();
+                let message = format!("{name} belongs to the {} above", statement.head.name);
+                let warning =
+                    Diagnostic::warning("missing-continuation", &self.locate(word), message);
+                self.report(warning.with_help("move it up, or end the line above with `&`"));
+                Some(next)
+            }
+            _ if self.starts_statement(token, parameter) => {
+                let word = self.word_at(token);
+                let name = self.expansion.quote(word.clone()).to_uppercase();
+                let message = format!("{name} shares a line with {}", statement.head.name);
+                let warning = Diagnostic::warning("shared-line", &self.locate(word), message);
+                self.report(warning.with_help("start a new line here"));
+                None
+            }
+            _ => Some(token),
+        }
+    }
+
+    fn next_option_before_semicolon(&mut self, statement: &mut Statement) -> Option<Placed> {
+        let before = &self.expansion.tokens[..self.expansion.index_at(self.offset)];
+        let next = self.skip(|kind| matches!(kind, Kind::Comma | Kind::Newline));
+        match next {
+            Some(token) if token.kind == Kind::Semicolon => return None,
+            Some(token) if !self.starts_statement(token, statement.head.keyword) => return next,
+            _ => {}
+        }
+        let last = before.iter().rfind(|token| token.kind != Kind::Newline)?;
+        let is_readable = statement.is_whole
+            && statement.clauses().all(|clause| !matches!(clause.argument, Argument::Invalid));
+        if is_readable || self.expansion.is_complete() {
+            let message = format!("this {} statement has no `;` at its end", statement.head.name);
+            let error = Diagnostic::error("missing-semicolon", &self.locate(last.range()), message);
+            self.report(error.with_label("write `;` after this"));
+        }
+        None
+    }
+
+    /// Whether `token` is a parameter, and not also an option of `current`.
+    pub fn starts_statement(&self, token: Placed, current: &Keyword) -> bool {
+        let word = self.text(&self.word_at(token));
+        current.option(word).is_none() && catalog::parameter(word).is_some()
+    }
+
+    /// Moves past the tokens of some kinds, and returns the next one.
+    pub fn skip(&mut self, is_skipped: impl Fn(Kind) -> bool) -> Option<Placed> {
+        let rest = if self.has_given_up() { &[] } else { self.rest() };
+        let next = rest.iter().find(|token| !is_skipped(token.kind)).copied();
+        let start = next.map_or(self.expansion.text.len(), |token| token.range().start);
+        self.offset = self.offset.max(start);
+        next.map(|token| token.part_from(self.offset))
+    }
+
+    /// The tokens that have not been read to their end.
+    pub fn rest(&self) -> &'a [Placed] {
+        &self.expansion.tokens[self.expansion.index_at(self.offset)..]
+    }
+
+    /// The word that starts at `token`, which macros may have pasted together from several.
+    pub fn word_at(&self, token: Placed) -> Range<usize> {
+        const LONGEST: usize = 256;
+        let range = token.range();
+        if token.kind != Kind::Word {
+            return range;
+        }
+        let is_end = |(at, c): &(usize, char)| *at > LONGEST || " \n,;(){}='\"".contains(*c);
+        let tail = &self.expansion.text[range.end..];
+        range.start..range.end + tail.char_indices().find(is_end).map_or(tail.len(), |(at, _)| at)
+    }
+
+    pub fn text(&self, range: &Range<usize>) -> &'a str {
+        &self.expansion.text[range.clone()]
+    }
+
+    pub fn locate(&self, range: Range<usize>) -> Location {
+        self.expansion.locate(range)
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if self.has_given_up() {
+            return;
+        }
+        self.errors += usize::from(diagnostic.is_error());
+        let last = self.has_given_up().then(|| {
+            let message = format!("giving up on this file after {} errors", limits::ERRORS);
+            Diagnostic::error("limit-exceeded", &diagnostic.at, message)
+        });
+        self.diagnostics.push(diagnostic);
+        self.diagnostics.extend(last);
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.errors >= limits::ERRORS
+    }
+}

@@ -1,0 +1,166 @@
+//! One forward pass over the tokens that pastes in included files and macro calls.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::expansion::Expansion;
+use super::includes::OpenFile;
+use super::lexer::{Kind, Lexed, Token, lex};
+use super::macros::Macro;
+use super::source::{CallId, FileId, SourceFile, Sources, Span};
+use super::{Input, limits};
+use crate::diagnostic::Diagnostic;
+
+/// The text of a file after includes and macros.
+pub fn expand(input: Input<'_>) -> Expansion {
+    let mut preprocessor = Preprocessor {
+        input,
+        sources: Sources::default(),
+        loaded: HashMap::new(),
+        open_files: Vec::new(),
+        macros: HashMap::new(),
+        calls: Vec::new(),
+        spent: Cost::default(),
+        spent_before_call: 0,
+        lacks_a_file: false,
+        diagnostics: Vec::new(),
+    };
+    let main = preprocessor.load(SourceFile::new(input.path, input.text));
+    preprocessor.open_files.push(OpenFile::main(input.path));
+    let mut tokens = Vec::new();
+    if preprocessor.expand(&main.tokens, Scope::FILE, &mut tokens).is_err() {
+        // Half an expansion would only give false errors.
+        tokens.clear();
+        preprocessor.lacks_a_file = true;
+    }
+    Expansion::new(preprocessor, main, &tokens)
+}
+
+pub(super) struct Preprocessor<'a> {
+    pub input: Input<'a>,
+    pub sources: Sources,
+    pub loaded: HashMap<PathBuf, Rc<Lexed>>,
+    pub open_files: Vec<OpenFile>,
+    /// By name in lower case.
+    pub macros: HashMap<String, Rc<Macro>>,
+    /// The calls under way, outermost first, each with its macro once the body has been entered.
+    pub calls: Vec<(Span, Option<Rc<Macro>>)>,
+    spent: Cost,
+    spent_before_call: usize,
+    /// Some text could not be read, so a macro or a statement that seems missing may not be.
+    pub lacks_a_file: bool,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Default)]
+struct Cost {
+    tokens: usize,
+    bytes: usize,
+}
+
+/// A limit was passed and reported, and expansion ends.
+pub(super) struct Stop;
+
+/// Where tokens are being read.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    pub call: Option<Call<'a>>,
+    /// False inside an argument, where `include` is a word like any other.
+    pub has_statements: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a> {
+    pub id: CallId,
+    pub definition: &'a Macro,
+    pub arguments: &'a [Vec<Token>],
+}
+
+impl Scope<'_> {
+    pub const FILE: Self = Self { call: None, has_statements: true };
+
+    pub fn inside_argument(self) -> Self {
+        Self { has_statements: false, ..self }
+    }
+
+    /// `token`, marked as pasted in by the current call.
+    pub fn adopt(self, token: Token) -> Token {
+        Token { span: Span { call: self.call.map(|call| call.id), ..token.span }, ..token }
+    }
+}
+
+impl Preprocessor<'_> {
+    pub fn load(&mut self, file: SourceFile) -> Rc<Lexed> {
+        let id: FileId = self.sources.add_file(file);
+        Rc::new(lex(self.sources.file(id), id).unwrap_or_else(|refusal| {
+            self.diagnostics.push(*refusal);
+            self.lacks_a_file = true;
+            Lexed::default()
+        }))
+    }
+
+    pub fn expand(
+        &mut self,
+        tokens: &[Token],
+        scope: Scope,
+        out: &mut Vec<Token>,
+    ) -> Result<(), Stop> {
+        let mut index = 0;
+        while let Some(&token) = tokens.get(index) {
+            let rest = &tokens[index..];
+            let starts_statement =
+                scope.has_statements && out.last().is_none_or(|last| last.kind.ends_statement());
+            self.spend(&rest[..1])?;
+            index += if token.kind == Kind::MacroName {
+                self.paste(rest, scope, out)?
+            } else if starts_statement && self.starts_definition(rest) {
+                self.define(rest, scope)?
+            } else if starts_statement && self.starts_include(rest) {
+                self.include(rest, scope, out)?
+            } else {
+                out.push(scope.adopt(token));
+                1
+            };
+        }
+        Ok(())
+    }
+
+    /// Counts work done on `tokens` against the limits. Tokens that are only looked at count too,
+    /// since macros that expand to nothing can still take for ever.
+    pub fn spend(&mut self, tokens: &[Token]) -> Result<(), Stop> {
+        let Some(first) = tokens.first() else { return Ok(()) };
+        if self.calls.is_empty() {
+            self.spent_before_call = self.spent.tokens;
+        }
+        self.spent.tokens += tokens.len();
+        self.spent.bytes += tokens.iter().map(|token| token.span.range().len()).sum::<usize>();
+        let message = if self.spent.tokens - self.spent_before_call > limits::CALL_TOKENS {
+            format!("this call expands to over {} words and marks", limits::CALL_TOKENS)
+        } else if self.spent.tokens > limits::EXPANSION_TOKENS {
+            format!("the file expands to over {} words and marks", limits::EXPANSION_TOKENS)
+        } else if self.spent.bytes > limits::EXPANSION_BYTES {
+            format!("the file expands to over {} MiB", limits::EXPANSION_BYTES >> 20)
+        } else if self.diagnostics.len() >= limits::ERRORS {
+            format!("giving up on this file after {} errors", limits::ERRORS)
+        } else {
+            return Ok(());
+        };
+        Err(self.stop(self.calls.first().map_or(first.span, |(name, _)| *name), message))
+    }
+
+    pub fn stop(&mut self, at: Span, message: String) -> Stop {
+        self.diagnostics.push(self.error("limit-exceeded", at, message));
+        Stop
+    }
+
+    pub fn error(&self, code: &'static str, at: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(code, &self.sources.locate(at), message)
+    }
+
+    pub fn is_word(&self, token: Option<&Token>, word: &str) -> bool {
+        token.is_some_and(|token| {
+            token.kind == Kind::Word && self.sources.text(token.span).eq_ignore_ascii_case(word)
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! The files that one compilation read, and positions in them.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::Location;
+
+pub(super) struct SourceFile {
+    pub path: PathBuf,
+    /// Without a byte order mark, and with every line ended by `\n` alone.
+    pub text: String,
+    name: Arc<str>,
+    line_starts: Vec<usize>,
+    /// The offsets of bytes that do not start a character, which turn offsets into columns.
+    continuation_bytes: Vec<u32>,
+}
+
+impl SourceFile {
+    pub fn new(path: &Path, text: &str) -> Self {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let after_newlines = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let inside_characters = (0..text.len()).filter(|offset| !text.is_char_boundary(*offset));
+        Self {
+            path: path.to_owned(),
+            name: path.to_string_lossy().into(),
+            line_starts: std::iter::once(0).chain(after_newlines).collect(),
+            continuation_bytes: inside_characters.map(|offset| offset as u32).collect(),
+            text,
+        }
+    }
+
+    /// Each line, with the offset at which it starts.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.line_starts.iter().copied().zip(self.text.split('\n'))
+    }
+
+    pub fn locate(&self, range: Range<usize>) -> Location {
+        let characters_before = |offset: usize| {
+            offset - self.continuation_bytes.partition_point(|byte| (*byte as usize) < offset)
+        };
+        let line = self.line_starts.partition_point(|start| *start <= range.start);
+        let start = characters_before(range.start);
+        Location {
+            file: self.name.clone(),
+            line: line as u32,
+            column: (start - characters_before(self.line_starts[line - 1]) + 1) as u32,
+            length: (characters_before(range.end) - start) as u32,
+            called_from: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct FileId(u32);
+
+impl FileId {
+    /// The file that is being compiled.
+    pub const MAIN: Self = Self(0);
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct CallId(u32);
+
+/// Bytes of a file, and the macro call that pasted them in. Small, since every token has one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+    pub call: Option<CallId>,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Self {
+        Self { file, start: range.start as u32, end: range.end as u32, call: None }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sources {
+    files: Vec<SourceFile>,
+    calls: Vec<(Span, OnceCell<Arc<Location>>)>,
+}
+
+impl Sources {
+    pub fn add_file(&mut self, file: SourceFile) -> FileId {
+        self.files.push(file);
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn add_call(&mut self, name: Span) -> CallId {
+        self.calls.push((name, OnceCell::new()));
+        CallId(self.calls.len() as u32 - 1)
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.file(span.file).text[span.range()]
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let called_from = span.call.map(|id| {
+            let (name, location) = &self.calls[id.0 as usize];
+            location.get_or_init(|| Arc::new(self.locate(*name))).clone()
+        });
+        Location { called_from, ..self.file(span.file).locate(span.range()) }
+    }
+}
