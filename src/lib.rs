@@ -2,10 +2,16 @@
 //!
 //! `docs/architecture.md` says what each module does and what it may import.
 
+pub mod bind;
 pub mod catalog;
 pub mod cli;
 pub mod compile;
+pub mod conflict;
 pub mod diagnostic;
+mod durable;
+pub mod mapping;
 pub mod name;
 pub mod plan;
+pub mod row;
 pub mod syntax;
+pub mod trail;

@@ -1,0 +1,17 @@
+//! Values, rows, changes and table definitions, the same for every database.
+
+mod change;
+mod compare;
+mod convert;
+mod definition;
+mod time;
+mod value;
+
+pub use self::change::{Change, Hop, Operation, Position, Route, Row, show_row};
+pub use self::compare::{compare, hash_value, same};
+pub use self::convert::{Misfit, add_difference, fit, narrow, parse};
+pub use self::definition::{
+    Affinity, BeforeImage, Column, ColumnType, KeyStrength, Layout, LayoutColumn, Presence,
+    TableDef, UniqueKey,
+};
+pub use self::value::Value;

@@ -1,0 +1,82 @@
+//! Trails: durable, checksummed, self-describing files of whole transactions in commit order.
+//!
+//! `docs/formats.md` specifies the bytes.
+
+mod files;
+mod frame;
+mod reader;
+mod record;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::files::Trail;
+pub use self::reader::{Chunk, Reader};
+pub use self::record::{Begin, Record, TableId};
+pub use self::writer::{Recovery, Writer};
+use crate::name::Id;
+use crate::row::{Layout, Position};
+
+pub const FORMAT_VERSION: u16 = 1;
+
+/// Whose trail it is. The same in each of its files.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    pub trail: Id,
+    /// The Extract that writes it.
+    pub group: String,
+    pub group_id: Id,
+    /// The database that the Extract reads.
+    pub origin: Id,
+}
+
+/// What a file says of itself, which is all that is needed to read it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    pub identity: Identity,
+    pub sequence: u32,
+    /// Where the file before this one ends. Any bytes beyond are a torn tail.
+    pub previous_length: u64,
+    /// The source position that the earlier files reach.
+    pub position: Position,
+    /// Indexed by [`TableId`].
+    pub tables: Vec<Layout>,
+}
+
+impl Header {
+    /// The newest layout of each table.
+    pub fn current_tables(&self) -> Vec<&Layout> {
+        let by_name: std::collections::BTreeMap<_, _> =
+            self.tables.iter().map(|layout| (&layout.name, layout)).collect();
+        by_name.into_values().collect()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("trail file {}: {source}", path.display())]
+    Io { path: PathBuf, source: io::Error },
+    #[error("trail file {} is damaged at offset {offset}: {problem}", path.display())]
+    Damaged { path: PathBuf, offset: u64, problem: &'static str },
+    #[error("trail file {} is missing", path.display())]
+    Missing { path: PathBuf },
+    #[error(
+        "trail file {} has format version {version}, and this rgg reads up to version {FORMAT_VERSION}",
+        path.display()
+    )]
+    TooNew { path: PathBuf, version: u16 },
+}
+
+impl Error {
+    fn io(path: &Path) -> impl FnOnce(io::Error) -> Self + '_ {
+        move |source| match source.kind() {
+            io::ErrorKind::NotFound => Self::Missing { path: path.to_owned() },
+            _ => Self::Io { path: path.to_owned(), source },
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Following a trail while it is written.
+
+use std::sync::Arc;
+
+use super::files::TrailFile;
+use super::frame::Frame;
+use super::record::{Cursor, Record};
+use super::{Error, Header, Trail};
+use crate::row::Position;
+
+/// Reads a trail from a source position on, and starts a transaction only once its end is there.
+///
+/// Resuming by position, not by offset, makes it safe to read what is not yet durable: if a power
+/// cut takes it, the writer refills it, and the reader passes over what it has seen.
+pub struct Reader {
+    trail: Trail,
+    file: TrailFile,
+    /// Set until the file's header has been handed out.
+    fresh_header: Option<Arc<Header>>,
+    widths: Vec<usize>,
+    /// The next frame to hand out.
+    offset: u64,
+    /// The frames before this offset end with a whole transaction.
+    whole_until: u64,
+    /// The frames from `whole_until` to here are part of a transaction with no end yet.
+    scanned_until: u64,
+    after: Position,
+    position: Position,
+}
+
+/// The records of one frame.
+#[derive(Debug)]
+pub struct Chunk {
+    pub sequence: u32,
+    /// Present in the first chunk of each file, where table numbers start afresh.
+    pub header: Option<Arc<Header>>,
+    /// Each with its offset in the file.
+    pub records: Vec<(u64, Record)>,
+}
+
+impl Reader {
+    /// Reads what is above `after`, which must not be in a file before number `sequence`.
+    pub fn open(trail: &Trail, sequence: u32, after: Position) -> Result<Self, Error> {
+        let later = trail.sequences()?.into_iter().filter(|found| *found >= sequence);
+        if let Some((missing, _)) =
+            (sequence..).zip(later).find(|(expected, found)| expected != found)
+        {
+            return Err(Error::Missing { path: trail.file(missing) });
+        }
+        Ok(Self::start(trail.clone(), trail.open(sequence)?, after))
+    }
+
+    fn start(trail: Trail, file: TrailFile, after: Position) -> Self {
+        Self {
+            trail,
+            fresh_header: Some(Arc::new(file.header.clone())),
+            widths: file.header.tables.iter().map(|table| table.columns.len()).collect(),
+            offset: file.first_frame,
+            whole_until: file.first_frame,
+            scanned_until: file.first_frame,
+            after,
+            position: Position::default(),
+            file,
+        }
+    }
+
+    /// The file number and offset reached, unless that is inside a transaction.
+    pub fn boundary(&self) -> Option<(u32, u64)> {
+        (self.offset == self.whole_until).then_some((self.file.header.sequence, self.offset))
+    }
+
+    /// The next chunk, or `None` if there is no whole transaction to read yet.
+    pub fn next_chunk(&mut self) -> Result<Option<Chunk>, Error> {
+        loop {
+            let attempt = self.read_in_file();
+            if matches!(attempt, Ok(Some(_))) {
+                return attempt;
+            }
+            let next = match self.trail.open(self.file.header.sequence + 1) {
+                Err(Error::Missing { .. }) => return attempt,
+                next => next?,
+            };
+            if next.header.identity != self.file.header.identity {
+                return Err(next
+                    .frames
+                    .damaged(0, "it belongs to another trail than the file before it"));
+            }
+            if self.offset < next.header.previous_length {
+                // The writer finished this file after the first attempt looked.
+                let cut_short =
+                    self.file.frames.damaged(self.offset, "the file ends before the next one says");
+                return self.read_in_file()?.ok_or(cut_short).map(Some);
+            }
+            *self = Self::start(self.trail.clone(), next, self.after);
+        }
+    }
+
+    fn read_in_file(&mut self) -> Result<Option<Chunk>, Error> {
+        let frames = &self.file.frames;
+        let mut first = None;
+        while self.offset == self.whole_until {
+            let Some(frame) = frames.frame_at(self.scanned_until)? else { return Ok(None) };
+            first = Some(frame).filter(|frame| frame.offset == self.offset);
+            self.scanned_until = frame.end();
+            if frame.ends_transaction {
+                self.whole_until = frame.end();
+            }
+        }
+        let frame = first.map_or_else(|| frames.frame_at(self.offset), |frame| Ok(Some(frame)))?;
+        let frame = frame
+            .ok_or_else(|| frames.damaged(self.offset, "the file shrank while it was read"))?;
+        let records = self.decode(&frame)?;
+        self.offset = frame.end();
+        Ok(Some(Chunk {
+            sequence: self.file.header.sequence,
+            header: self.fresh_header.take(),
+            records,
+        }))
+    }
+
+    fn decode(&mut self, frame: &Frame) -> Result<Vec<(u64, Record)>, Error> {
+        let payload = self.file.frames.payload(frame)?;
+        let mut cursor = Cursor::new(&payload);
+        let mut records = Vec::new();
+        while cursor.remaining() > 0 {
+            let offset = frame.end() - cursor.remaining() as u64;
+            let unreadable = || self.file.frames.damaged(offset, "a record cannot be read");
+            let record = cursor.record().ok_or_else(unreadable)?;
+            if record.is_annotation() || (record.changes_data() && self.position <= self.after) {
+                continue;
+            }
+            let record = record.decode(&self.widths).ok_or_else(unreadable)?;
+            match &record {
+                Record::Table(layout) => self.widths.push(layout.columns.len()),
+                Record::Begin(begin) => self.position = begin.position,
+                Record::At(position) => {
+                    self.position = *position;
+                    continue;
+                }
+                Record::Commit(position) if *position <= self.after => continue,
+                Record::Commit(position) => self.after = *position,
+                Record::Progress(_) => continue,
+                Record::Route(_) | Record::Change(..) | Record::Truncate(_) => {}
+            }
+            records.push((offset, record));
+        }
+        Ok(records)
+    }
+}
