@@ -7,6 +7,7 @@ pub mod catalog;
 pub mod cli;
 pub mod compile;
 pub mod conflict;
+pub mod db;
 pub mod diagnostic;
 mod durable;
 pub mod mapping;

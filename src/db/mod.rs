@@ -1,0 +1,156 @@
+//! Capture, catalog and writes. Each database implements [`Source`] and [`Target`].
+
+mod postgres;
+mod source;
+mod sqlite;
+mod target;
+
+use std::fmt;
+use std::path::Path;
+
+use async_trait::async_trait;
+use secrecy::SecretString;
+
+pub use self::source::{Captured, Feed, Mark, Source, Started, Wanted};
+pub use self::target::{Claim, Handle, Patience, RowUpdate, Shape, Target};
+use crate::name::{Id, TableName};
+use crate::row::TableDef;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+    /// What the user can do about it.
+    pub help: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The connection is lost or cannot be made. A new one may work.
+    Unreachable,
+    /// Another transaction is in the way. The same work may succeed later.
+    Contended,
+    /// Another process is running this group.
+    InUse,
+    /// The database refused the data. Fewer rows, or another order, may succeed.
+    Rejected,
+    /// Someone has to act.
+    Fatal,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), help: None }
+    }
+
+    pub fn fatal(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Fatal, message)
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// The source no longer has changes that the trail lacks.
+    fn gap(cause: impl fmt::Display) -> Self {
+        Self::fatal(format!(
+            "{cause}, so there is a gap between the trail and what the source can still send"
+        ))
+        .with_help(START_AFRESH)
+    }
+}
+
+/// The way forward when changes have been missed.
+pub const START_AFRESH: &str = "to start afresh: run `rgg teardown` on this Extract and its Replicats, \
+    reload the target tables from the source, and run again";
+
+/// The Extract or Replicat on whose behalf a connection works.
+#[derive(Debug, Clone)]
+pub struct Owner {
+    pub name: String,
+    pub id: Id,
+}
+
+#[async_trait]
+pub trait Catalog: Send {
+    /// The tables that can be replicated, without the database's own and rgg's own.
+    async fn table_names(&mut self) -> Result<Vec<TableName>>;
+
+    async fn describe(&mut self, table: &TableName) -> Result<TableDef>;
+}
+
+/// A database and a login. It displays without the password.
+#[derive(Debug, Clone)]
+pub enum Endpoint {
+    Postgres(Box<postgres::Address>),
+    Sqlite(sqlite::Address),
+}
+
+impl Endpoint {
+    /// Relative paths in `url` start at `base`. `user` and `password` replace those in `url`.
+    pub fn new(
+        url: &str,
+        base: &Path,
+        user: Option<String>,
+        password: Option<SecretString>,
+    ) -> Result<Self> {
+        let (scheme, rest) = url.split_once(':').unwrap_or_default();
+        match scheme.to_lowercase().as_str() {
+            "postgres" | "postgresql" => {
+                Ok(Self::Postgres(Box::new(postgres::Address::new(url, base, user, password)?)))
+            }
+            "sqlite" => {
+                let path = base.join(rest.strip_prefix("//").unwrap_or(rest));
+                Ok(Self::Sqlite(sqlite::Address { path, user }))
+            }
+            _ => Err(Error::fatal("rgg runs on PostgreSQL and SQLite, and this URL names neither")
+                .with_help("write postgres://user@host:port/database or sqlite:path")),
+        }
+    }
+
+    pub fn takes_password(&self) -> bool {
+        matches!(self, Self::Postgres(_))
+    }
+
+    pub async fn source(&self, owner: &Owner) -> Result<Box<dyn Source>> {
+        Ok(match self {
+            Self::Postgres(address) => {
+                Box::new(postgres::PostgresSource::connect(address, owner).await?)
+            }
+            Self::Sqlite(address) => Box::new(sqlite::SqliteSource::connect(address, owner)?),
+        })
+    }
+
+    pub async fn target(&self) -> Result<Box<dyn Target>> {
+        Ok(match self {
+            Self::Postgres(address) => Box::new(postgres::PostgresTarget::connect(address).await?),
+            Self::Sqlite(address) => Box::new(sqlite::SqliteTarget::connect(address)?),
+        })
+    }
+}
+
+impl fmt::Display for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Postgres(address) => address.fmt(f),
+            Self::Sqlite(address) => address.fmt(f),
+        }
+    }
+}
+
+/// A name as an SQL identifier, whatever it holds.
+fn quote(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+fn comma_separated(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    joined(items, ", ")
+}
+
+fn joined(items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
+    items.into_iter().map(|item| item.as_ref().to_owned()).collect::<Vec<_>>().join(separator)
+}

@@ -1,0 +1,290 @@
+//! The SQL that writes a set of rows in one statement. Each column travels as one array.
+
+use sqlx::Arguments;
+use sqlx::postgres::PgArguments;
+
+use super::binary::{Array, Wire};
+use super::catalog::{Attribute, Table};
+use super::qualified;
+use crate::db::{Error, Result, RowUpdate, Shape, comma_separated, joined, quote};
+use crate::row::{ColumnType, Row, Value};
+
+/// A [`Shape`] with its names quoted and its types known.
+pub struct Prepared {
+    pub shape: Shape,
+    sql_name: String,
+    columns: Vec<SqlColumn>,
+}
+
+struct SqlColumn {
+    name: String,
+    attribute: Attribute,
+    wire: Wire,
+    /// How COPY takes the column, if rgg can write its binary form.
+    copy_wire: Option<Wire>,
+    /// The type's `=` is missing, or takes different values as equal, so their text is compared.
+    compares_as_text: bool,
+}
+
+pub struct Statement {
+    pub sql: String,
+    pub arguments: PgArguments,
+}
+
+impl Prepared {
+    pub fn new(shape: Shape, table: &Table) -> Result<Self> {
+        let describe = |column: &crate::row::Column| {
+            let index = table.definition.columns.iter().position(|found| found.name == column.name);
+            let gone = || {
+                Error::fatal(format!("{} no longer has the column {}", shape.table, column.name))
+            };
+            let attribute = table.attributes[index.ok_or_else(gone)?].clone();
+            let is_other = matches!(column.kind, ColumnType::Other(_));
+            let copy_wire = match attribute.base_type.as_str() {
+                "uuid" => Some(Wire::Uuid),
+                "jsonb" => Some(Wire::Jsonb),
+                "json" => Some(Wire::Text),
+                _ => (!is_other || attribute.is_enum).then(|| Wire::of(&column.kind)),
+            };
+            let is_exact = attribute.is_enum || copy_wire == Some(Wire::Uuid);
+            let compares_as_text = (is_other && !is_exact) || attribute.is_loosely_collated;
+            Ok(SqlColumn {
+                name: quote(&column.name),
+                attribute,
+                wire: Wire::of(&column.kind),
+                copy_wire,
+                compares_as_text,
+            })
+        };
+        let columns = shape.columns.iter().map(describe).collect::<Result<_>>()?;
+        Ok(Self { sql_name: table.sql_name(), shape, columns })
+    }
+
+    /// The COPY statement and each column's form, if every column can be sent that way.
+    pub fn copy(&self) -> Option<(String, Vec<Wire>)> {
+        let wires = self.columns.iter().map(|column| column.copy_wire).collect::<Option<_>>()?;
+        Some((format!("COPY {} FROM STDIN (FORMAT binary)", self.name_and_columns()), wires))
+    }
+
+    pub fn insert(&self, rows: &[&Row]) -> Result<Statement> {
+        let mut input = Input::new(rows.len());
+        let values = self
+            .columns
+            .iter()
+            .enumerate()
+            .map(|(index, column)| input.column(column, cells(rows, index)));
+        let values = comma_separated(values.collect::<Result<Vec<_>>>()?);
+        let table = self.name_and_columns();
+        input.finish(|v| {
+            format!("INSERT INTO {table} OVERRIDING SYSTEM VALUE SELECT {values} FROM {v}")
+        })
+    }
+
+    /// Returns one array: the indexes of the updates that found their row.
+    pub fn update(&self, updates: &[RowUpdate]) -> Result<Statement> {
+        let mut input = Input::new(updates.len());
+        let rows: Vec<&Row> = updates.iter().map(|update| &update.values).collect();
+        let mut assignments = Vec::new();
+        for (index, column) in self.columns.iter().enumerate() {
+            let name = &column.name;
+            assignments.extend(input.where_present(column, &rows, index)?.map(|(value, flag)| {
+                match flag {
+                    Some(flag) => {
+                        format!("{name} = CASE WHEN {flag} THEN {value} ELSE t.{name} END")
+                    }
+                    None => format!("{name} = {value}"),
+                }
+            }));
+        }
+        let head = format!("UPDATE {} t SET {} FROM", self.sql_name, comma_separated(assignments));
+        self.write(input, &head, &updates.iter().map(|update| &update.pattern).collect::<Vec<_>>())
+    }
+
+    /// Returns one array: the indexes of the patterns that found their row.
+    pub fn delete(&self, patterns: &[Row]) -> Result<Statement> {
+        let head = format!("DELETE FROM {} t USING", self.sql_name);
+        self.write(Input::new(patterns.len()), &head, &patterns.iter().collect::<Vec<_>>())
+    }
+
+    /// Returns the index of a key, then each column as its type prints it.
+    pub fn select(&self, rows: &[&Row], locking: bool) -> Result<Statement> {
+        let mut input = Input::new(rows.len());
+        let tests = joined(self.key_tests(&mut input, rows)?, " AND ");
+        let printed = |column: &SqlColumn| {
+            format!("CASE num_nulls(t.{0}) WHEN 0 THEN concat(t.{0}) END", column.name)
+        };
+        let columns = comma_separated(self.columns.iter().map(printed));
+        let lock = if locking { " FOR NO KEY UPDATE OF t" } else { "" };
+        input.finish(|v| {
+            format!("SELECT v.n, {columns} FROM {v} JOIN {} t ON {tests}{lock}", self.sql_name)
+        })
+    }
+
+    fn write(&self, mut input: Input, head: &str, patterns: &[&Row]) -> Result<Statement> {
+        if !self.shape.key_is_unique {
+            return self.write_twins(input, head, patterns);
+        }
+        let mut tests = self.key_tests(&mut input, patterns)?;
+        for (index, column) in
+            self.columns.iter().enumerate().filter(|(index, _)| !self.shape.key.contains(index))
+        {
+            tests.extend(input.where_present(column, patterns, index)?.map(|(value, flag)| {
+                let test = column.same(&value, true);
+                flag.map_or(test.clone(), |flag| format!("(NOT {flag} OR {test})"))
+            }));
+        }
+        let tests = joined(tests, " AND ");
+        input.finish(|v| {
+            format!(
+                "WITH hit AS ({head} {v} WHERE {tests} RETURNING v.n) SELECT array_agg(n) FROM hit"
+            )
+        })
+    }
+
+    /// Without a unique key, the n-th pattern among equal ones takes the n-th row among its twins.
+    /// A row's text is compared, which is NULL-safe and works for types that have no `=`.
+    fn write_twins(&self, mut input: Input, head: &str, patterns: &[&Row]) -> Result<Statement> {
+        let (mut values, mut narrowing) = (Vec::new(), vec!["true".to_owned()]);
+        for (index, column) in self.columns.iter().enumerate() {
+            values.push(input.column(column, cells(patterns, index))?);
+            if self.shape.key.contains(&index)
+                && !column.compares_as_text
+                && !cells(patterns, index).any(Value::is_null)
+            {
+                let array = input.last_parameter(column.wire);
+                narrowing.push(format!(
+                    "t.{} = ANY ({array}::{}[])",
+                    column.name, column.attribute.base_type
+                ));
+            }
+        }
+        let (values, narrowing) = (comma_separated(values), joined(narrowing, " AND "));
+        let columns =
+            comma_separated(self.columns.iter().map(|column| format!("t.{}", column.name)));
+        let table = &self.sql_name;
+        input.finish(|v| {
+            format!(
+                "WITH wanted AS (SELECT *, row_number() OVER (PARTITION BY image) AS twin \
+                   FROM (SELECT v.*, ROW({values})::text COLLATE \"C\" AS image FROM {v}) v), \
+                 found AS (SELECT *, row_number() OVER (PARTITION BY image) AS twin \
+                   FROM (SELECT t.tableoid AS part, t.ctid AS place, ROW({columns})::text COLLATE \"C\" AS image \
+                         FROM {table} t WHERE {narrowing}) t WHERE image IN (SELECT image FROM wanted)), \
+                 hit AS ({head} wanted v JOIN found USING (image, twin) \
+                   WHERE t.tableoid = found.part AND t.ctid = found.place RETURNING v.n) \
+                 SELECT array_agg(n) FROM hit"
+            )
+        })
+    }
+
+    fn key_tests(&self, input: &mut Input, rows: &[&Row]) -> Result<Vec<String>> {
+        let mut tests = Vec::new();
+        for &index in &self.shape.key {
+            let column = &self.columns[index];
+            let value = input.column(column, cells(rows, index))?;
+            let has_null = cells(rows, index).any(Value::is_null);
+            if column.compares_as_text && self.shape.key_is_unique && !has_null {
+                // For the index. The exact test below keeps 'KIM' from finding 'Kim'.
+                tests.push(format!("t.{} = {value}", column.name));
+            }
+            tests.push(column.same(&value, has_null));
+        }
+        Ok(tests)
+    }
+
+    fn name_and_columns(&self) -> String {
+        let columns = comma_separated(self.columns.iter().map(|column| &column.name));
+        format!("{} ({columns})", qualified(&self.shape.table))
+    }
+}
+
+impl SqlColumn {
+    fn same(&self, value: &str, may_be_null: bool) -> String {
+        // Only `=` can use an index or a hash join.
+        let operator = if may_be_null { "IS NOT DISTINCT FROM" } else { "=" };
+        let as_text = if self.compares_as_text { "::text COLLATE \"C\"" } else { "" };
+        format!("t.{}{as_text} {operator} {value}{as_text}", self.name)
+    }
+}
+
+fn cells<'a>(rows: &'a [&'a Row], column: usize) -> impl ExactSizeIterator<Item = &'a Value> {
+    rows.iter().map(move |row| &row[column])
+}
+
+/// The rows of a statement, as the subquery `v`, whose column `n` numbers them from zero.
+struct Input {
+    rows: usize,
+    arguments: PgArguments,
+    selected: Vec<String>,
+}
+
+impl Input {
+    fn new(rows: usize) -> Self {
+        Self { rows, arguments: PgArguments::default(), selected: Vec::new() }
+    }
+
+    /// Adds a column, and returns the expression that reads it in the table's own type.
+    fn column<'a>(
+        &mut self,
+        column: &SqlColumn,
+        values: impl ExactSizeIterator<Item = &'a Value>,
+    ) -> Result<String> {
+        Ok(format!("{}::{}", self.array(column.wire, values)?, column.attribute.base_type))
+    }
+
+    /// Adds a column unless it is absent from every row. If it is absent from some, also adds and
+    /// returns a flag for those that have it.
+    fn where_present(
+        &mut self,
+        column: &SqlColumn,
+        rows: &[&Row],
+        index: usize,
+    ) -> Result<Option<(String, Option<String>)>> {
+        let absent = cells(rows, index).filter(|value| value.is_absent()).count();
+        if absent == rows.len() {
+            return Ok(None);
+        }
+        let value = self.column(column, cells(rows, index))?;
+        const FLAGS: &[Value; 2] = &[Value::Boolean(true), Value::Boolean(false)];
+        let flags = cells(rows, index).map(|value| &FLAGS[usize::from(value.is_absent())]);
+        Ok(Some((value, (absent > 0).then(|| self.array(Wire::Bool, flags)).transpose()?)))
+    }
+
+    fn array<'a>(
+        &mut self,
+        wire: Wire,
+        values: impl ExactSizeIterator<Item = &'a Value>,
+    ) -> Result<String> {
+        self.arguments.add(Array::new(wire, values)?).map_err(sqlx::Error::Encode)?;
+        let number = self.arguments.len();
+        self.selected.push(format!("unnest({}) AS a{number}", self.last_parameter(wire)));
+        Ok(format!("v.a{number}"))
+    }
+
+    fn last_parameter(&self, wire: Wire) -> String {
+        format!("${}::{}[]", self.arguments.len(), wire.name())
+    }
+
+    fn finish(mut self, sql: impl FnOnce(&str) -> String) -> Result<Statement> {
+        self.arguments.add(self.rows as i32 - 1).map_err(sqlx::Error::Encode)?;
+        let (selected, last) = (comma_separated(&self.selected), self.arguments.len());
+        let sql = sql(&format!("(SELECT generate_series(0, ${last}::int4) AS n, {selected}) v"));
+        Ok(Statement { sql, arguments: self.arguments })
+    }
+}
+
+/// Reads the rows that [`Prepared::select`] returns.
+pub fn read_rows(shape: &Shape, found: &[sqlx::postgres::PgRow]) -> Result<Vec<(usize, Row)>> {
+    use sqlx::Row as _;
+    let read = |found: &sqlx::postgres::PgRow| {
+        let value = |(index, column): (usize, &crate::row::Column)| match found
+            .try_get::<Option<String>, _>(index + 1)?
+        {
+            Some(text) => crate::row::parse(text.into(), &column.kind)
+                .map_err(|misfit| Error::fatal(misfit.to_string())),
+            None => Ok(Value::Null),
+        };
+        let row = shape.columns.iter().enumerate().map(value).collect::<Result<_>>()?;
+        Ok((found.try_get::<i32, _>(0)? as usize, row))
+    };
+    found.iter().map(read).collect()
+}

@@ -1,0 +1,243 @@
+//! SQLite as a target.
+//!
+//! The connection runs with the file's triggers off. So that Extracts still see what is applied,
+//! it has temporary copies of their triggers, which fire regardless.
+
+use async_trait::async_trait;
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, TransactionBehavior};
+
+use super::log::{Entry, Names};
+use super::writes::Prepared;
+use super::{Address, blocking, catalog, column, install, ledger, schema_version};
+use crate::db::{
+    Catalog, Claim, Error, Handle, Mark, Owner, Patience, Result, RowUpdate, Shape, Target, quote,
+};
+use crate::name::{Id, TableName};
+use crate::row::{Route, Row, TableDef};
+
+pub struct SqliteTarget {
+    connection: Connection,
+    address: Address,
+    /// The group, and its checkpoint as this connection last saw it.
+    acquired: Option<(Owner, String)>,
+    tables: Vec<Prepared>,
+    /// The logs of the file's Extracts, as of a schema version.
+    logs: Option<(i64, Vec<String>)>,
+    is_marked: bool,
+}
+
+impl SqliteTarget {
+    pub fn connect(address: &Address) -> Result<Self> {
+        let connection = blocking(|| address.open())?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+        Ok(Self {
+            connection,
+            address: address.clone(),
+            acquired: None,
+            tables: Vec::new(),
+            logs: None,
+            is_marked: false,
+        })
+    }
+
+    fn acquired(&self) -> Result<(Owner, String)> {
+        self.acquired.clone().ok_or_else(|| Error::fatal("the connection has not acquired a group"))
+    }
+
+    fn run(&self, sql: &str) -> Result<()> {
+        self.connection.prepare_cached(sql)?.execute([])?;
+        Ok(())
+    }
+
+    /// Runs under the write lock, so no Extract can change its triggers before the commit.
+    fn copy_capture_triggers(&mut self) -> Result<()> {
+        let connection = &self.connection;
+        let version = schema_version(connection)?;
+        if self.logs.as_ref().is_some_and(|(copied, _)| *copied == version) {
+            return Ok(());
+        }
+        for name in column::<String>(
+            connection,
+            "SELECT name FROM sqlite_temp_schema WHERE type = 'trigger'",
+            [],
+        )? {
+            connection.execute_batch(&format!("DROP TRIGGER IF EXISTS temp.{}", quote(&name)))?;
+        }
+        let mut statement = connection
+            .prepare("SELECT name, sql FROM main.sqlite_schema WHERE type = 'trigger'")?;
+        let triggers: Vec<(String, String)> =
+            statement.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
+        for (_, sql) in triggers.iter().filter(|(name, _)| catalog::is_our_own(name)) {
+            connection.execute_batch(&sql.replacen(
+                "CREATE TRIGGER ",
+                "CREATE TEMP TRIGGER copy_",
+                1,
+            ))?;
+        }
+        self.logs = Some((
+            version,
+            install::captures(connection)?.into_iter().map(|(id, ..)| Names(id).log()).collect(),
+        ));
+        Ok(())
+    }
+
+    fn log_mark(&self, mark: &Mark) -> Result<()> {
+        for log in self.logs.iter().flat_map(|(_, logs)| logs) {
+            let sql = format!(
+                "INSERT INTO {log} (source, entry, v0) VALUES (0, {}, ?1)",
+                Entry::Mark as u8
+            );
+            self.connection.prepare_cached(&sql)?.execute([mark.to_json()])?;
+        }
+        Ok(())
+    }
+
+    fn exclusively<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        blocking(|| {
+            let transaction =
+                self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let result = work(&transaction)?;
+            transaction.commit()?;
+            Ok(result)
+        })
+    }
+}
+
+#[async_trait]
+impl Catalog for SqliteTarget {
+    async fn table_names(&mut self) -> Result<Vec<TableName>> {
+        blocking(|| catalog::table_names(&self.connection))
+    }
+
+    async fn describe(&mut self, table: &TableName) -> Result<TableDef> {
+        blocking(|| Ok(catalog::describe(&self.connection, table)?.definition))
+    }
+}
+
+#[async_trait]
+impl Target for SqliteTarget {
+    async fn check_settings(&mut self) -> Result<()> {
+        if self.connection.is_readonly("main")? {
+            return Err(Error::fatal(format!("{} is read-only", self.address)));
+        }
+        Ok(())
+    }
+
+    async fn origins(&mut self) -> Result<Vec<Id>> {
+        let file_number = self.address.file_number()?;
+        let captures = blocking(|| install::captures(&self.connection))?;
+        Ok(captures
+            .into_iter()
+            .filter(|capture| capture.2 == file_number)
+            .map(|(_, origin, _)| origin)
+            .collect())
+    }
+
+    async fn checkpoints(&mut self, group: &str) -> Result<Vec<(Id, String)>> {
+        blocking(|| ledger::checkpoints(&self.connection, group))
+    }
+
+    async fn acquire(&mut self, owner: &Owner) -> Result<Option<String>> {
+        let checkpoints = self.checkpoints(&owner.name).await?;
+        let checkpoint = checkpoints
+            .into_iter()
+            .find(|(id, _)| *id == owner.id)
+            .map(|(_, checkpoint)| checkpoint);
+        self.acquired = Some((owner.clone(), checkpoint.clone().unwrap_or_default()));
+        Ok(checkpoint)
+    }
+
+    async fn register(&mut self, checkpoint: &str) -> Result<Vec<String>> {
+        let (owner, _) = self.acquired()?;
+        let notes =
+            self.exclusively(|connection| ledger::register(connection, &owner, checkpoint))?;
+        self.acquired = Some((owner, checkpoint.to_owned()));
+        Ok(notes)
+    }
+
+    async fn claim(&mut self, claim: &Claim) -> Result<Claim> {
+        blocking(|| ledger::claim(&self.connection, &self.acquired()?.0, claim))
+    }
+
+    async fn claims(&mut self, table: &TableName) -> Result<Vec<Claim>> {
+        blocking(|| ledger::claims(&self.connection, table))
+    }
+
+    async fn prepare(&mut self, shape: Shape) -> Result<Handle> {
+        let table = blocking(|| catalog::describe(&self.connection, &shape.table))?;
+        self.tables.push(Prepared::new(shape, table.locator));
+        Ok(Handle(self.tables.len() - 1))
+    }
+
+    async fn begin(&mut self, _patience: Patience) -> Result<()> {
+        self.is_marked = false;
+        blocking(|| {
+            self.run("BEGIN IMMEDIATE")?;
+            self.copy_capture_triggers()?;
+            self.run("SAVEPOINT rgg")
+        })
+    }
+
+    async fn savepoint(&mut self) -> Result<()> {
+        self.run("RELEASE rgg")?;
+        self.run("SAVEPOINT rgg")
+    }
+
+    async fn undo(&mut self) -> Result<()> {
+        blocking(|| self.run("ROLLBACK TO rgg"))
+    }
+
+    async fn mark(&mut self, route: &Route) -> Result<()> {
+        self.is_marked = true;
+        self.log_mark(&Mark { user: self.address.user.clone(), route: Some(route.clone()) })
+    }
+
+    async fn insert(&mut self, table: Handle, rows: &[&Row]) -> Result<()> {
+        blocking(|| self.tables[table.0].insert(&self.connection, rows))
+    }
+
+    async fn update(&mut self, table: Handle, updates: &[RowUpdate]) -> Result<Vec<usize>> {
+        blocking(|| self.tables[table.0].update(&self.connection, updates))
+    }
+
+    async fn delete(&mut self, table: Handle, patterns: &[Row]) -> Result<Vec<usize>> {
+        blocking(|| self.tables[table.0].delete(&self.connection, patterns))
+    }
+
+    async fn lock(&mut self, table: Handle, rows: &[&Row]) -> Result<Vec<(usize, Row)>> {
+        blocking(|| self.tables[table.0].select(&self.connection, rows))
+    }
+
+    async fn truncate(&mut self, tables: &[TableName]) -> Result<()> {
+        blocking(|| {
+            tables.iter().try_for_each(|table| {
+                self.run(&format!("DELETE FROM main.{}", quote(&table.table)))
+            })
+        })
+    }
+
+    async fn commit(&mut self, checkpoint: &str) -> Result<()> {
+        let (owner, previous) = self.acquired()?;
+        blocking(|| {
+            if self.is_marked {
+                self.log_mark(&Mark { user: None, route: Some(Route::new()) })?;
+            }
+            ledger::replace(&self.connection, &owner, &previous, checkpoint)?;
+            self.run("COMMIT")
+        })?;
+        self.acquired = Some((owner, checkpoint.to_owned()));
+        Ok(())
+    }
+
+    async fn rollback(&mut self) -> Result<()> {
+        // The copies may have been made in this transaction.
+        self.logs = None;
+        if self.connection.is_autocommit() { Ok(()) } else { blocking(|| self.run("ROLLBACK")) }
+    }
+
+    async fn teardown(&mut self) -> Result<Vec<String>> {
+        let (owner, _) = self.acquired()?;
+        self.exclusively(|connection| ledger::teardown(connection, &owner))
+    }
+}

@@ -1,0 +1,125 @@
+//! What Replicat asks of a database.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use super::{Catalog, Owner, Result};
+use crate::name::{Id, TableName};
+use crate::row::{Column, Route, Row};
+
+/// A target writes sets of rows and knows nothing of conflicts. Its ordinary triggers and foreign
+/// key actions do not fire.
+///
+/// A *pattern* is a row that stands for any row with the same values, where an absent value
+/// matches anything. It always holds the key, and for a write to a table whose key is not unique,
+/// every column. Each pattern of a write takes at most one row, and no two take the same one.
+#[async_trait]
+pub trait Target: Catalog {
+    /// Fails with the cure if the server or the login cannot apply.
+    async fn check_settings(&mut self) -> Result<()>;
+
+    /// The identity that this database's Extracts give to changes that begin in it.
+    async fn origins(&mut self) -> Result<Vec<Id>>;
+
+    /// The checkpoints of all groups with this name.
+    async fn checkpoints(&mut self, group: &str) -> Result<Vec<(Id, String)>>;
+
+    /// Becomes the one connection that applies for this group, and returns its checkpoint.
+    async fn acquire(&mut self, owner: &Owner) -> Result<Option<String>>;
+
+    /// Stores the group's first checkpoint, and says what it had to create for that.
+    async fn register(&mut self, checkpoint: &str) -> Result<Vec<String>>;
+
+    /// Records a claim, unless the table has one for the same first table. Returns the one that stands.
+    async fn claim(&mut self, claim: &Claim) -> Result<Claim>;
+
+    async fn claims(&mut self, table: &TableName) -> Result<Vec<Claim>>;
+
+    async fn prepare(&mut self, shape: Shape) -> Result<Handle>;
+
+    async fn begin(&mut self, patience: Patience) -> Result<()>;
+
+    /// Moves the transaction's one savepoint to here.
+    async fn savepoint(&mut self) -> Result<()>;
+
+    /// Goes back to the savepoint.
+    async fn undo(&mut self) -> Result<()>;
+
+    /// Tells this database's Extracts where the writes that follow came from. An undo forgets it.
+    async fn mark(&mut self, route: &Route) -> Result<()>;
+
+    async fn insert(&mut self, table: Handle, rows: &[&Row]) -> Result<()>;
+
+    /// Returns the indexes of the updates that found no row, in order.
+    async fn update(&mut self, table: Handle, updates: &[RowUpdate]) -> Result<Vec<usize>>;
+
+    /// Returns the indexes of the patterns that found no row, in order.
+    async fn delete(&mut self, table: Handle, patterns: &[Row]) -> Result<Vec<usize>>;
+
+    /// Reads and locks the rows that have the keys of `rows`, each with the index of its key.
+    async fn lock(&mut self, table: Handle, rows: &[&Row]) -> Result<Vec<(usize, Row)>>;
+
+    /// Empties exactly these tables, at once.
+    async fn truncate(&mut self, tables: &[TableName]) -> Result<()>;
+
+    /// Commits the writes and the checkpoint together.
+    async fn commit(&mut self, checkpoint: &str) -> Result<()>;
+
+    async fn rollback(&mut self) -> Result<()>;
+
+    /// Removes the acquired group's checkpoint and claims, and says what went.
+    async fn teardown(&mut self) -> Result<Vec<String>>;
+}
+
+/// A prepared [`Shape`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Handle(pub(super) usize);
+
+/// The columns of a table that rows hold, and which of them find a row.
+#[derive(Debug, Clone)]
+pub struct Shape {
+    pub table: TableName,
+    pub columns: Vec<Column>,
+    pub key: Vec<usize>,
+    pub key_is_unique: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct RowUpdate {
+    pub pattern: Row,
+    /// Absent for each column that is left alone. At least one is present.
+    pub values: Row,
+}
+
+/// What a transaction does when it meets a row that another has locked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    /// It soon fails as contended, so that a deadlock's victim is not the application.
+    GivesWay,
+    Waits,
+}
+
+/// The one route by which a table receives the changes that began in some other table.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub table: TableName,
+    /// Ends with the table that the trail was captured from, so it is never empty.
+    pub route: Route,
+    pub trail: Id,
+    pub replicat: String,
+}
+
+impl Claim {
+    /// The values of the claim's row: the table, where the changes began, and the claim itself.
+    pub(super) fn to_columns(&self) -> [String; 3] {
+        let began = self.route.first().map(|hop| format!("{} {}", hop.origin, hop.table));
+        let json = serde_json::to_string(self).expect("a claim has only string keys");
+        [self.table.to_string(), began.unwrap_or_default(), json]
+    }
+
+    pub(super) fn from_json(json: &str) -> Result<Self> {
+        serde_json::from_str(json).map_err(|error| {
+            super::Error::fatal(format!("a row of rgg_route cannot be read: {error}"))
+        })
+    }
+}
