@@ -13,6 +13,8 @@ mod durable;
 pub mod mapping;
 pub mod name;
 pub mod plan;
+pub mod process;
 pub mod row;
+pub mod site;
 pub mod syntax;
 pub mod trail;

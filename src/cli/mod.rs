@@ -1,15 +1,21 @@
 //! The command line: a thin front door to the library.
 
 mod check;
+mod demo;
+mod deployment;
 mod expand;
 pub mod files;
+mod logging;
 mod plan;
 pub mod render;
+mod run;
+mod teardown;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use comfy_table::{CellAlignment, Table, presets};
 
 /// Checks, explains and runs GoldenGate-style parameter files.
 #[derive(Parser)]
@@ -21,12 +27,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run two SQLite sites against each other, and show how their conflicts end
+    Demo(demo::Args),
     /// Find the mistakes in parameter files, without opening a database
     Check(check::Args),
     /// Print a file as it reads after includes and macros
     Expand(expand::Args),
     /// Print what a file will do, or save it as a plan that runs without the file
     Plan(plan::Args),
+    /// Run Extracts and Replicats in the foreground, until Ctrl-C
+    Run(run::Args),
+    /// Remove the slots, triggers and checkpoints that rgg put in the databases
+    Teardown(teardown::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -48,9 +60,12 @@ enum Failure {
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Demo(args) => demo::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Expand(args) => expand::run(&args),
         Command::Plan(args) => plan::run(&args),
+        Command::Run(args) => run::run(&args),
+        Command::Teardown(args) => teardown::run(&args),
     };
     let (status, message) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,
@@ -76,4 +91,22 @@ fn print(text: &str) -> Result<(), Failure> {
 /// Writes to standard error. If that fails, there is nowhere left to say so.
 fn note(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Columns under their titles. Those from `first_number` on are aligned to the right.
+fn table(titles: &[&str], rows: Vec<Vec<String>>, first_number: usize) -> String {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_header(titles.iter().map(|title| title.to_uppercase()))
+        .add_rows(rows);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        column.set_cell_alignment(if index < first_number {
+            CellAlignment::Left
+        } else {
+            CellAlignment::Right
+        });
+    }
+    table.trim_fmt() + "\n"
 }

@@ -1,0 +1,79 @@
+//! What `run`, `teardown` and `demo` share: from paths to jobs, and the runtime to run them on.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{compile_path, find_parameter_files, read_text, site_of};
+use super::render::report;
+use super::{Failure, logging};
+use crate::compile::FileKind;
+use crate::plan::{Process, SavedPlan};
+use crate::process::Job;
+use crate::site::{self, Options};
+
+pub(super) fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Job>, Failure> {
+    let (mut plans, mut diagnostics) = (Vec::new(), Vec::new());
+    for path in find_parameter_files(paths).map_err(|error| Failure::Usage(error.to_string()))? {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+            plans.push(load_saved(&path)?);
+            continue;
+        }
+        let compiled = compile_path(&path);
+        if compiled.plan.is_none()
+            && !compiled.has_errors()
+            && matches!(compiled.kind, FileKind::Extract | FileKind::Replicat)
+        {
+            return Err(Failure::Error(format!(
+                "`{}` is a one-off load with no group, which rgg cannot run yet",
+                path.display()
+            )));
+        }
+        diagnostics.extend(compiled.diagnostics);
+        plans.extend(compiled.plan.map(|plan| SavedPlan::new(site_of(&path), plan)));
+    }
+    diagnostics.retain(|diagnostic| diagnostic.is_error() || !options.is_teardown);
+    report(&diagnostics)?;
+    plans.retain(|saved| !matches!(saved.plan.process, Process::Manager(_)));
+    if plans.is_empty() {
+        return Err(Failure::Usage(
+            "there is no Extract or Replicat among the given paths".to_owned(),
+        ));
+    }
+    if options.database.is_some() && site::count_sites(&plans) > 1 {
+        return Err(Failure::Usage(
+            "--db names one database, and the given paths are in several sites".to_owned(),
+        ));
+    }
+    if !options.is_teardown {
+        for parameter in plans.iter().flat_map(|saved| &saved.plan.without_effect) {
+            tracing::info!("{} has no effect in rgg ({})", parameter.value, parameter.at);
+        }
+    }
+    site::jobs(plans, options).or_else(|mistakes| report(&mistakes).map(|()| Vec::new()))
+}
+
+fn load_saved(path: &Path) -> Result<SavedPlan, Failure> {
+    let failure = |error: &dyn std::fmt::Display| {
+        Failure::Error(format!("cannot run `{}`: {error}", path.display()))
+    };
+    let text = read_text(path).map_err(|error| failure(&error))?;
+    let saved = SavedPlan::from_json(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| failure(&error))?;
+    if !saved.site.is_dir() {
+        let site = saved.site.display();
+        return Err(failure(&format!(
+            "its site, `{site}`, is not a folder; run it from where it was saved"
+        )));
+    }
+    Ok(saved)
+}
+
+/// Runs `work` with logging on.
+pub(super) fn on_runtime(
+    level: tracing::Level,
+    work: impl Future<Output = Result<(), Failure>>,
+) -> Result<(), Failure> {
+    logging::start(level);
+    let runtime = tokio::runtime::Runtime::new()
+        .map_err(|error| Failure::Error(format!("cannot start: {error}")))?;
+    runtime.block_on(work)
+}

@@ -1,0 +1,225 @@
+//! Replicat: from a trail to a target, in whole transactions that commit with their checkpoint.
+//!
+//! A change goes through [`intake`] (reading), [`router`] (mapping and loop prevention),
+//! [`transactions`] (what commits together), [`waves`] (what may be reordered or merged) and
+//! [`apply`] (statements and conflicts). [`explain`] words the abend if it cannot be applied.
+
+mod apply;
+mod checkpoint;
+mod discard;
+mod explain;
+mod intake;
+mod router;
+mod step;
+mod transactions;
+mod waves;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use tracing::{info, warn};
+
+use self::checkpoint::Checkpoint;
+use self::discard::DiscardFile;
+use self::intake::Intake;
+use self::router::Router;
+use self::transactions::{Ledger, Transactions};
+use super::bell::Bell;
+use super::fault::{Fault, Result};
+use super::state::StateFile;
+use super::supervisor::{Until, Worker};
+use super::{ReplicatJob, Statistics};
+use crate::db::{self, Target};
+use crate::name::Id;
+use crate::trail::{self, Header};
+
+pub struct Replicat {
+    job: Arc<ReplicatJob>,
+    bell: Arc<Bell>,
+    file: StateFile<Memory>,
+    ledger: Ledger,
+    session: Option<Session>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Memory {
+    /// Set once the target has a checkpoint.
+    trail: Option<Id>,
+}
+
+struct Session {
+    target: Box<dyn Target>,
+    /// Until the trail exists, there is nothing to attach to.
+    attached: Option<(Router, Checkpoint)>,
+}
+
+impl Replicat {
+    pub fn open(job: ReplicatJob, bell: Arc<Bell>) -> Result<Self> {
+        let file = StateFile::open(&job.group, "cpr")?;
+        let ledger = Ledger::new(DiscardFile::new(&job));
+        Ok(Self { job: Arc::new(job), bell, file, ledger, session: None })
+    }
+
+    /// If the state file was lost, the checkpoint is still this group's. Without it, the trail
+    /// would be applied a second time.
+    async fn recover_identity(&mut self, target: &mut dyn Target, trail: Id) -> Result<()> {
+        let name = self.file.owner().name;
+        for (id, json) in target.checkpoints(&name).await? {
+            let checkpoint = Checkpoint::from_json(&json)?;
+            if checkpoint.trail == trail
+                && checkpoint.site == checkpoint::site_path(&self.job.group)
+            {
+                self.file.state.id = id;
+            } else if checkpoint.trail == trail {
+                let message = format!(
+                    "another copy of {name}, in {}, applies this trail to this database",
+                    checkpoint.site
+                );
+                let help = "if the site has moved, bring its dirchk folder along; if this is another Replicat, rename it";
+                return Err(Fault::group("already-running", message, help));
+            }
+        }
+        Ok(())
+    }
+
+    async fn checkpoint(&mut self, target: &mut dyn Target, header: &Header) -> Result<Checkpoint> {
+        let (trail, id) = (self.job.trail.clone(), header.identity.trail);
+        if self.file.state.details.trail.is_none() && self.file.is_new {
+            self.recover_identity(target, id).await?;
+        }
+        let state_file = self.file.path.display().to_string();
+        let checkpoint = match target.acquire(&self.file.owner()).await? {
+            Some(json) => Checkpoint::from_json(&json)?,
+            None if self.file.state.details.trail.is_some() => {
+                let message = "this Replicat's checkpoint is not in the target: it was removed, or this is another database";
+                let help = format!(
+                    "check the connection; or, to apply the whole trail to a target that has none of it, delete {state_file}"
+                );
+                return Err(Fault::group("checkpoint", message, help));
+            }
+            None if self.file.state.retired_trails.contains(&id) => {
+                let message = format!(
+                    "this Replicat was torn down after reading the trail {trail}, and would now apply it again"
+                );
+                let help = format!(
+                    "tear down its Extract too, which starts a new trail; or, if the target has none of it, delete {state_file}"
+                );
+                return Err(Fault::group("checkpoint", message, help));
+            }
+            None => {
+                let checkpoint = Checkpoint::first(id, &self.job.group);
+                self.file.save()?;
+                target
+                    .register(&checkpoint.to_json())
+                    .await?
+                    .iter()
+                    .for_each(|note| info!("{note}"));
+                checkpoint
+            }
+        };
+        if checkpoint.trail != id {
+            let message = format!(
+                "the checkpoint belongs to the trail with id {}, and {trail} has id {id}",
+                checkpoint.trail
+            );
+            return Err(Fault::group(
+                "checkpoint",
+                message,
+                format!("check which trail it should read; or, {}", db::START_AFRESH),
+            ));
+        }
+        self.file.state.details.trail = Some(id);
+        self.file.save()?;
+        Ok(checkpoint)
+    }
+
+    /// False if the trail has yet to begin.
+    async fn attach(&mut self) -> Result<bool> {
+        let Some(mut session) = self.session.take_if(|session| session.attached.is_none()) else {
+            return Ok(true);
+        };
+        if let Some(header) = self.job.trail.newest_header()? {
+            let target = session.target.as_mut();
+            let mut router = Router::new(Arc::clone(&self.job), header.identity.clone());
+            router.check_layouts(target, &header).await?;
+            let checkpoint = self.checkpoint(target, &header).await?;
+            router.attach(target, &header, &checkpoint).await?;
+            self.ledger.discards.start()?;
+            session.attached = Some((router, checkpoint));
+        } else if self.file.state.details.trail.is_some() {
+            return Err(trail::Error::Missing { path: self.job.trail.file(0) }.into());
+        }
+        Ok(self.session.insert(session).attached.is_some())
+    }
+}
+
+#[async_trait]
+impl Worker for Replicat {
+    async fn check(&mut self) -> Result<()> {
+        if self.session.is_none() {
+            let mut target = self.job.group.endpoint.target().await?;
+            target.check_settings().await?;
+            router::check_targets(&self.job.plan, target.as_mut()).await?;
+            self.session = Some(Session { target, attached: None });
+        }
+        Ok(())
+    }
+
+    async fn start(&mut self) -> Result<()> {
+        self.check().await?;
+        if !self.attach().await? {
+            warn!("the trail {} does not exist yet: its Extract has never run", self.job.trail);
+        }
+        Ok(())
+    }
+
+    async fn run(&mut self, until: Until) -> Result<usize> {
+        loop {
+            let is_expected = until == Until::Stopped || self.bell.state().is_writing;
+            if self.attach().await? || !is_expected {
+                break;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+        }
+        let Some(Session { target, attached: Some((router, checkpoint)) }) = &mut self.session
+        else {
+            return Ok(0);
+        };
+        let mut intake = Intake::start(&self.job.trail, checkpoint, Arc::clone(&self.bell), until)?;
+        let mut transactions =
+            Transactions::new(target.as_mut(), router, checkpoint, &mut self.ledger);
+        while let Some(delivery) = intake.next().await {
+            transactions.take(delivery).await?;
+        }
+        transactions.flush().await?;
+        let hops = std::mem::take(&mut self.ledger.most_hops);
+        Ok(if target.origins().await?.is_empty() { 0 } else { hops })
+    }
+
+    async fn disconnect(&mut self) {
+        self.session = None;
+    }
+
+    async fn teardown(&mut self) -> Result<Vec<String>> {
+        let mut target = self.job.group.endpoint.target().await?;
+        if let Some(header) =
+            self.job.trail.newest_header().ok().flatten().filter(|_| self.file.is_new)
+        {
+            self.recover_identity(target.as_mut(), header.identity.trail).await?;
+        }
+        let checkpoint = target
+            .acquire(&self.file.owner())
+            .await?
+            .and_then(|json| Checkpoint::from_json(&json).ok());
+        let notes = target.teardown().await?;
+        self.file.retire(
+            checkpoint.map(|checkpoint| checkpoint.trail).or(self.file.state.details.trail),
+        )?;
+        Ok(notes)
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.ledger.statistics.clone()
+    }
+}
