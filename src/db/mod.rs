@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use secrecy::SecretString;
 
 pub use self::source::{Captured, Feed, Mark, Source, Started, Wanted};
-pub use self::target::{Claim, Handle, Patience, RowUpdate, Shape, Target};
+pub use self::target::{Claim, Handle, Origins, Patience, RowUpdate, Shape, Target};
 use crate::name::{Id, TableName};
 use crate::row::TableDef;
 

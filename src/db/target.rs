@@ -19,7 +19,7 @@ pub trait Target: Catalog {
     async fn check_settings(&mut self) -> Result<()>;
 
     /// The identity that this database's Extracts give to changes that begin in it.
-    async fn origins(&mut self) -> Result<Vec<Id>>;
+    async fn origins(&mut self) -> Result<Origins>;
 
     /// The checkpoints of all groups with this name.
     async fn checkpoints(&mut self, group: &str) -> Result<Vec<(Id, String)>>;
@@ -69,6 +69,13 @@ pub trait Target: Catalog {
 
     /// Removes the acquired group's checkpoint and claims, and says what went.
     async fn teardown(&mut self) -> Result<Vec<String>>;
+}
+
+#[derive(Debug, Default)]
+pub struct Origins {
+    pub own: Vec<Id>,
+    /// Of Extracts that may belong to the database that this one was copied from.
+    pub doubtful: Vec<Id>,
 }
 
 /// A prepared [`Shape`].

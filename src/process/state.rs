@@ -33,6 +33,8 @@ pub struct State<T> {
     pub id: Id,
     /// The trails that the group was using when it was torn down.
     pub retired_trails: Vec<Id>,
+    /// Earlier ids of which a teardown found no trace. It may have been given the wrong database.
+    unfound_ids: Vec<Id>,
     #[serde(flatten)]
     pub details: T,
 }
@@ -60,9 +62,7 @@ impl<T: Default + Serialize + DeserializeOwned> StateFile<T> {
 
         let path = folder.join(format!("{name}.{extension}"));
         let (state, saved) = match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                (State::new(Vec::new()), Vec::new())
-            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => (State::new(), Vec::new()),
             read => read
                 .and_then(|json| Ok((from_versioned_json(&json, FORMAT_VERSION)?, json)))
                 .map_err(Fault::file(&path))?,
@@ -85,19 +85,33 @@ impl<T: Default + Serialize + DeserializeOwned> StateFile<T> {
         Ok(())
     }
 
-    /// Makes the group a new one, which knows that these trails are from an earlier life.
-    pub fn retire(&mut self, trails: impl IntoIterator<Item = Id>) -> Result<()> {
-        self.state = State::new(self.state.retired_trails.iter().copied().chain(trails).collect());
-        self.save()
+    /// The group as it is now, then those of its earlier lives that may have left something behind.
+    pub fn owners(&self) -> Vec<Owner> {
+        let ids = [self.state.id].into_iter().chain(self.state.unfound_ids.iter().copied());
+        ids.map(|id| Owner { name: self.name.clone(), id }).collect()
+    }
+
+    /// Makes the group a new one, which knows that these trails are from an earlier life. `removed`
+    /// has a teardown's notes for each of [`Self::owners`]; they are returned as one list.
+    pub fn retire(&mut self, trails: Vec<Id>, removed: Vec<Vec<String>>) -> Result<Vec<String>> {
+        let was_unused = |id: &Id| *id == self.state.id && trails.is_empty();
+        let unfound = self.owners().into_iter().zip(&removed).filter(|(_, notes)| notes.is_empty());
+        let unfound_ids = unfound.map(|(owner, _)| owner.id).filter(|id| !was_unused(id)).collect();
+        let retired_trails = [std::mem::take(&mut self.state.retired_trails), trails].concat();
+        self.state = State { retired_trails, unfound_ids, ..State::new() };
+        self.save()?;
+        Ok(removed.concat())
     }
 }
 
 impl<T: Default> State<T> {
-    fn new(retired_trails: Vec<Id>) -> Self {
+    fn new() -> Self {
+        let (retired_trails, unfound_ids) = (Vec::new(), Vec::new());
         Self {
             format_version: FORMAT_VERSION,
             id: Id::random(),
             retired_trails,
+            unfound_ids,
             details: T::default(),
         }
     }

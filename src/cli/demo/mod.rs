@@ -139,9 +139,9 @@ async fn perform(folder: &Path) -> Result<(), Failure> {
         return Err(Failure::Error("the sites differ".to_owned()));
     }
     print(&format!(
-        "\nThe sites agree. To go on:\n\n  \
-         rgg plan {shown}/{east}/dirprm/rep.prm    shows the rules\n  \
-         rgg run {shown}                          replicates what you write to either shop.db\n"
+        "\nThe sites agree. To see the rules, and then to replicate what you write to either shop.db:\n\n  \
+         rgg plan {shown}/{east}/dirprm/rep.prm\n  \
+         rgg run {shown}\n"
     ))
 }
 

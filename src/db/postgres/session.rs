@@ -5,9 +5,8 @@ use std::time::Duration;
 use sqlx::postgres::{PgArguments, PgDatabaseError, PgRow};
 use sqlx::{AssertSqlSafe, Connection, FromRow, PgConnection};
 
-use super::{Address, origin_of_slot};
+use super::Address;
 use crate::db::{Error, ErrorKind, Owner, Result, quote};
-use crate::name::Id;
 
 const OLDEST_SERVER: i32 = 15;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -107,12 +106,6 @@ impl Session {
 
     pub async fn unlock_setup(&mut self) -> Result<()> {
         self.run(format!("SELECT pg_advisory_unlock({SETUP_LOCK})")).await
-    }
-
-    pub async fn origins(&mut self) -> Result<Vec<Id>> {
-        let slots = "SELECT slot_name::text FROM pg_replication_slots WHERE database = current_database() ORDER BY 1";
-        let slots: Vec<(String,)> = self.rows(slots, &[]).await?;
-        Ok(slots.iter().filter_map(|(slot,)| origin_of_slot(slot)).collect())
     }
 
     pub async fn require_create(&mut self, purpose: &str) -> Result<()> {

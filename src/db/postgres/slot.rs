@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use pgwire_replication::Lsn;
 
-use super::origin_of_slot;
+use super::origin;
 use super::session::Session;
 use crate::db::{Error, ErrorKind, Result};
 use crate::name::Id;
@@ -46,7 +46,7 @@ impl Slot {
             let (confirmed, restart) =
                 (Position(confirmed.cast_unsigned()), Position(restart.cast_unsigned()));
             Some(Self {
-                origin: origin_of_slot(&name)?,
+                origin: origin::of_slot(&name)?,
                 name,
                 confirmed,
                 restart,
@@ -73,7 +73,9 @@ impl Slot {
     /// Returns once the transactions that are open now have ended.
     pub async fn create(session: &mut Session, prefix: &str) -> Result<Self> {
         session.lock_setup().await?;
-        let origin = session.origins().await?.first().copied().unwrap_or_else(Id::random);
+        // Under the lock, so that an Extract being set up beside this one finds it vouched for.
+        origin::vouch(session, prefix).await?;
+        let origin = origin::all(session).await?.own.first().copied().unwrap_or_else(Id::random);
         let create = "SELECT FROM pg_create_logical_replication_slot($1, 'pgoutput')";
         let name = format!("{prefix}_{origin}");
         let parameters = [name.as_str()];

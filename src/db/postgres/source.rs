@@ -16,7 +16,7 @@ use super::pgoutput::Message;
 use super::session::Session;
 use super::slot::{self, Slot};
 use super::stream::{Event, Stream};
-use super::{Address, catalog, install};
+use super::{Address, catalog, install, origin};
 use crate::db::{
     Captured, Catalog, Error, ErrorKind, Feed, Owner, Result, Source, Started, Wanted, quote,
 };
@@ -324,6 +324,7 @@ impl Source for PostgresSource {
                 slot
             }
         };
+        origin::vouch(&mut self.session, &self.name).await?;
         self.reader.decoder.position = resume.unwrap_or(slot.confirmed);
         Ok(Started { origin: slot.origin, position: self.reader.decoder.position, notes })
     }

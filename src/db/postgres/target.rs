@@ -6,10 +6,10 @@ use sqlx::postgres::PgRow;
 
 use super::session::Session;
 use super::statements::{Prepared, Statement, read_rows};
-use super::{Address, MARK_PREFIX, catalog, ledger, literal, qualified};
+use super::{Address, MARK_PREFIX, catalog, ledger, literal, origin, qualified};
 use crate::db::{
-    Catalog, Claim, Error, Handle, Mark, Owner, Patience, Result, RowUpdate, Shape, Target,
-    comma_separated,
+    Catalog, Claim, Error, Handle, Mark, Origins, Owner, Patience, Result, RowUpdate, Shape,
+    Target, comma_separated,
 };
 use crate::name::{Id, TableName};
 use crate::row::{Route, Row, TableDef};
@@ -128,8 +128,8 @@ impl Target for PostgresTarget {
         }
     }
 
-    async fn origins(&mut self) -> Result<Vec<Id>> {
-        self.ready().await?.origins().await
+    async fn origins(&mut self) -> Result<Origins> {
+        origin::all(self.ready().await?).await
     }
 
     async fn checkpoints(&mut self, group: &str) -> Result<Vec<(Id, String)>> {

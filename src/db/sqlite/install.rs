@@ -54,8 +54,14 @@ impl Logged {
     }
 }
 
-/// The Extracts that capture from this file, with the origin and file number of each.
-pub fn captures(connection: &Connection) -> Result<Vec<(Id, Id, i64)>> {
+/// An Extract that captures from this file, or from the one that this is a copy of.
+pub struct Capture {
+    pub group: Id,
+    pub origin: Id,
+    pub file_number: i64,
+}
+
+pub fn captures(connection: &Connection) -> Result<Vec<Capture>> {
     if !has_table(connection, "rgg_capture")? {
         return Ok(Vec::new());
     }
@@ -70,11 +76,9 @@ pub fn captures(connection: &Connection) -> Result<Vec<(Id, Id, i64)>> {
             )));
         }
         let unreadable = |_| Error::fatal("a row of rgg_capture cannot be read");
-        captures.push((
-            id.parse().map_err(unreadable)?,
-            origin.parse().map_err(unreadable)?,
-            file_number,
-        ));
+        let (group, origin) =
+            (id.parse().map_err(unreadable)?, origin.parse().map_err(unreadable)?);
+        captures.push(Capture { group, origin, file_number });
     }
     Ok(captures)
 }
@@ -166,8 +170,8 @@ pub fn install(
 fn register(connection: &Connection, owner: &Owner, file_number: i64) -> Result<Vec<String>> {
     let (names, id) = (Names(owner.id), owner.id.to_string());
     let captures = captures(connection)?;
-    if let Some((_, _, recorded)) = captures.iter().find(|(id, ..)| *id == owner.id) {
-        if *recorded != file_number {
+    if let Some(own) = captures.iter().find(|capture| capture.group == owner.id) {
+        if own.file_number != file_number {
             connection.execute(
                 "UPDATE rgg_capture SET file_number = ?2 WHERE group_id = ?1",
                 (id, file_number),
@@ -176,8 +180,8 @@ fn register(connection: &Connection, owner: &Owner, file_number: i64) -> Result<
         return Ok(Vec::new());
     }
     let mut notes = Vec::new();
-    for (copied, ..) in captures.iter().filter(|capture| capture.2 != file_number) {
-        let prefix = Names(*copied).prefix();
+    for copied in captures.iter().filter(|capture| capture.file_number != file_number) {
+        let prefix = Names(copied.group).prefix();
         tracing::warn!(
             "this file is a copy of a captured database. Unless the original's Extract now reads it, drop \
              the tables and triggers {prefix}…, whose log nothing will empty"
@@ -185,8 +189,8 @@ fn register(connection: &Connection, owner: &Owner, file_number: i64) -> Result<
     }
     let origin = captures
         .iter()
-        .find(|capture| capture.2 == file_number)
-        .map_or_else(Id::random, |capture| capture.1);
+        .find(|capture| capture.file_number == file_number)
+        .map_or_else(Id::random, |capture| capture.origin);
     // AUTOINCREMENT, so that an emptied log does not use a position again.
     connection.execute_batch(&format!(
         "CREATE TABLE IF NOT EXISTS rgg_capture (group_id TEXT PRIMARY KEY, group_name TEXT, origin TEXT, file_number INTEGER, format INTEGER);

@@ -189,9 +189,9 @@ impl Source for SqliteSource {
             self.reader.position = resume.unwrap_or(self.purged);
             let own = install::captures(&self.connection)?
                 .into_iter()
-                .find(|(id, ..)| *id == self.owner.id);
-            let (_, origin, _) =
-                own.ok_or_else(|| Error::gap("this Extract's row of rgg_capture is gone"))?;
+                .find(|capture| capture.group == self.owner.id);
+            let origin =
+                own.ok_or_else(|| Error::gap("this Extract's row of rgg_capture is gone"))?.origin;
             Ok(Started { origin, position: self.reader.position, notes: Vec::new() })
         })
     }

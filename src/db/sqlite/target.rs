@@ -11,7 +11,8 @@ use super::log::{Entry, Names};
 use super::writes::Prepared;
 use super::{Address, blocking, catalog, column, install, ledger, schema_version};
 use crate::db::{
-    Catalog, Claim, Error, Handle, Mark, Owner, Patience, Result, RowUpdate, Shape, Target, quote,
+    Catalog, Claim, Error, Handle, Mark, Origins, Owner, Patience, Result, RowUpdate, Shape,
+    Target, quote,
 };
 use crate::name::{Id, TableName};
 use crate::row::{Route, Row, TableDef};
@@ -77,7 +78,10 @@ impl SqliteTarget {
         }
         self.logs = Some((
             version,
-            install::captures(connection)?.into_iter().map(|(id, ..)| Names(id).log()).collect(),
+            install::captures(connection)?
+                .into_iter()
+                .map(|capture| Names(capture.group).log())
+                .collect(),
         ));
         Ok(())
     }
@@ -124,14 +128,11 @@ impl Target for SqliteTarget {
         Ok(())
     }
 
-    async fn origins(&mut self) -> Result<Vec<Id>> {
+    async fn origins(&mut self) -> Result<Origins> {
         let file_number = self.address.file_number()?;
-        let captures = blocking(|| install::captures(&self.connection))?;
-        Ok(captures
-            .into_iter()
-            .filter(|capture| capture.2 == file_number)
-            .map(|(_, origin, _)| origin)
-            .collect())
+        let captures = blocking(|| install::captures(&self.connection))?.into_iter();
+        let own = captures.filter(|capture| capture.file_number == file_number);
+        Ok(Origins { own: own.map(|capture| capture.origin).collect(), doubtful: Vec::new() })
     }
 
     async fn checkpoints(&mut self, group: &str) -> Result<Vec<(Id, String)>> {

@@ -3,7 +3,7 @@
 mod recorder;
 mod selection;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -22,7 +22,7 @@ use crate::db::{self, Feed, Source};
 use crate::diagnostic::Diagnostic;
 use crate::name::Id;
 use crate::row::Position;
-use crate::trail::{self, Identity, Recovery, Writer};
+use crate::trail::{Identity, Recovery, Writer};
 
 pub struct Extract {
     job: Arc<ExtractJob>,
@@ -285,29 +285,16 @@ impl Worker for Extract {
     }
 
     async fn teardown(&mut self) -> Result<Vec<String>> {
-        let owner = self.file.owner();
-        let mut source = self.job.group.endpoint.source(&owner).await?;
-        let notes = source.teardown().await?;
-        let mut trails: Vec<Id> = self.file.state.details.trails.values().copied().collect();
-        if notes.is_empty() && !trails.is_empty() {
-            warn!(
-                "found nothing named for {} here; if that is in another database, remove it by hand",
-                owner.id
-            );
+        let mut removed = Vec::new();
+        for owner in self.file.owners() {
+            removed.push(self.job.group.endpoint.source(&owner).await?.teardown().await?);
         }
-        let headers = self
-            .job
-            .outputs
-            .iter()
-            .filter_map(|output| output.trail.newest_header().ok().flatten());
-        trails.extend(
-            headers
-                .map(|header: trail::Header| header.identity)
-                .filter(|found| found.group_id == owner.id)
-                .map(|found| found.trail),
-        );
-        self.file.retire(trails)?;
-        Ok(notes)
+        let state = &self.file.state;
+        let headers = self.job.outputs.iter().flat_map(|output| output.trail.newest_header());
+        let own = headers.flatten().filter(|header| header.identity.group_id == state.id);
+        let mut trails: BTreeSet<Id> = own.map(|header| header.identity.trail).collect();
+        trails.extend(state.details.trails.values());
+        self.file.retire(trails.into_iter().collect(), removed)
     }
 
     fn statistics(&self) -> Statistics {

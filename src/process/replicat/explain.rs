@@ -10,6 +10,7 @@ use crate::conflict::{Conflict, Failure};
 use crate::db::{self, Claim, ErrorKind, Shape, Target};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::mapping::MappingError;
+use crate::name::Id;
 use crate::process::ReplicatJob;
 use crate::row::{Change, Row, same, show_row};
 
@@ -237,6 +238,18 @@ pub fn second_route(binding: &Binding, claim: &Claim, standing: &Claim) -> Diagn
         _ => format!("leave this table out of this Replicat. For a mesh, {exclusion}, and then, {}", db::START_AFRESH),
     };
     Diagnostic::error("two-routes", &binding.rule.source.at, message).with_help(help)
+}
+
+pub fn doubtful_origin(binding: &Binding, origin: Id) -> Diagnostic {
+    let message = format!(
+        "cannot tell whether these changes began in this {}, or in a database that this one is a copy of",
+        binding.target
+    );
+    let help = format!(
+        "if the replication slot rgg_…_{origin} was copied with the data folder, drop it here; \
+         if it belongs here, run its Extract once"
+    );
+    Diagnostic::error("doubtful-origin", &binding.rule.target.at, message).with_help(help)
 }
 
 pub fn undecided(binding: &Binding, change: &Change, conflict: Conflict, column: usize) -> String {

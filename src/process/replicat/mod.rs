@@ -1,6 +1,6 @@
 //! Replicat: from a trail to a target, in whole transactions that commit with their checkpoint.
 //!
-//! A change goes through [`intake`] (reading), [`router`] (mapping and loop prevention),
+//! A change goes through [`intake`] (reading), [`router`] (mapping), [`routes`] (loops),
 //! [`transactions`] (what commits together), [`waves`] (what may be reordered or merged) and
 //! [`apply`] (statements and conflicts). [`explain`] words the abend if it cannot be applied.
 
@@ -10,6 +10,7 @@ mod discard;
 mod explain;
 mod intake;
 mod router;
+mod routes;
 mod step;
 mod transactions;
 mod waves;
@@ -141,7 +142,7 @@ impl Replicat {
         };
         if let Some(header) = self.job.trail.newest_header()? {
             let target = session.target.as_mut();
-            let mut router = Router::new(Arc::clone(&self.job), header.identity.clone());
+            let mut router = Router::new(Arc::clone(&self.job), &header.identity);
             router.check_layouts(target, &header).await?;
             let checkpoint = self.checkpoint(target, &header).await?;
             router.attach(target, &header, &checkpoint).await?;
@@ -194,7 +195,7 @@ impl Worker for Replicat {
         }
         transactions.flush().await?;
         let hops = std::mem::take(&mut self.ledger.most_hops);
-        Ok(if target.origins().await?.is_empty() { 0 } else { hops })
+        Ok(if target.origins().await?.own.is_empty() { 0 } else { hops })
     }
 
     async fn disconnect(&mut self) {
@@ -208,15 +209,13 @@ impl Worker for Replicat {
         {
             self.recover_identity(target.as_mut(), header.identity.trail).await?;
         }
-        let checkpoint = target
-            .acquire(&self.file.owner())
-            .await?
-            .and_then(|json| Checkpoint::from_json(&json).ok());
-        let notes = target.teardown().await?;
-        self.file.retire(
-            checkpoint.map(|checkpoint| checkpoint.trail).or(self.file.state.details.trail),
-        )?;
-        Ok(notes)
+        let (mut removed, mut trail) = (Vec::new(), self.file.state.details.trail);
+        for owner in self.file.owners() {
+            let checkpoint = target.acquire(&owner).await?.map(|json| Checkpoint::from_json(&json));
+            trail = trail.or(checkpoint.and_then(Result::ok).map(|checkpoint| checkpoint.trail));
+            removed.push(target.teardown().await?);
+        }
+        self.file.retire(trail.into_iter().collect(), removed)
     }
 
     fn statistics(&self) -> Statistics {

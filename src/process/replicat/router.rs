@@ -1,7 +1,5 @@
-//! Decides where each record of the trail goes: which MAPs take it, and whether it has come round
-//! in a loop or by a second route.
+//! Decides where each record of the trail goes: which MAPs take it, and into which lane.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -9,12 +7,13 @@ use tracing::warn;
 
 use super::checkpoint::Checkpoint;
 use super::explain;
+use super::routes::{Routes, check_truncate};
 use super::step::{Action, Binding, Lane, LaneId, Place, Skipped, Step};
 use crate::bind::{Matching, bind_map, check_map, find_target, unknown_table};
-use crate::db::{Claim, Shape, Target};
+use crate::db::{Shape, Target};
 use crate::diagnostic::Diagnostic;
 use crate::name::{Id, TableName};
-use crate::plan::{MapRule, ReplicatPlan, Truncates};
+use crate::plan::{MapRule, ReplicatPlan};
 use crate::process::ReplicatJob;
 use crate::process::fault::{Fault, Result};
 use crate::process::statistics::is_ignored;
@@ -23,9 +22,9 @@ use crate::trail::{Header, Identity, TableId};
 
 pub struct Router {
     pub job: Arc<ReplicatJob>,
-    trail: Identity,
-    /// The identities of the target as an origin.
-    pub origins: BTreeSet<Id>,
+    /// The database that the trail was captured from.
+    source: Id,
+    pub routes: Routes,
     pub lanes: Vec<Lane>,
     /// What each table number is called in the statistics.
     pub table_names: Vec<String>,
@@ -68,11 +67,11 @@ pub async fn check_targets(plan: &ReplicatPlan, target: &mut dyn Target) -> Resu
 }
 
 impl Router {
-    pub fn new(job: Arc<ReplicatJob>, trail: Identity) -> Self {
+    pub fn new(job: Arc<ReplicatJob>, trail: &Identity) -> Self {
         Self {
             job,
-            trail,
-            origins: BTreeSet::new(),
+            source: trail.origin,
+            routes: Routes::new(trail.trail),
             lanes: Vec::new(),
             table_names: Vec::new(),
             bindings: HashMap::default(),
@@ -113,10 +112,11 @@ impl Router {
         header: &Header,
         checkpoint: &Checkpoint,
     ) -> Result<()> {
-        self.origins = checkpoint.origins.iter().copied().chain(target.origins().await?).collect();
+        self.routes.own.clone_from(&checkpoint.origins);
+        self.routes.refresh(target).await?;
         self.start_file(header);
         for layout in header.current_tables() {
-            self.find_exits(target, Arc::new(layout.clone())).await?;
+            self.claimed_exits(target, Arc::new(layout.clone())).await?;
         }
         Ok(())
     }
@@ -139,7 +139,7 @@ impl Router {
 
     /// Must come before a table's change is routed.
     pub async fn learn(&mut self, target: &mut dyn Target, table: TableId) -> Result<()> {
-        let exits = self.find_exits(target, Arc::clone(&self.file_tables[table].0)).await?;
+        let exits = self.claimed_exits(target, Arc::clone(&self.file_tables[table].0)).await?;
         self.file_tables[table].1 = Some(exits);
         Ok(())
     }
@@ -155,26 +155,20 @@ impl Router {
         place: Place,
         steps: &mut Vec<Step>,
     ) -> Result<()> {
-        let exits = self.exits(table);
+        let exits = self.file_tables[table].1.as_deref().expect("the table has been learnt");
         for (exit, mut change) in exits.iter().zip(std::iter::repeat_n(change, exits.len())) {
             let action = match self.pass(*exit, change.operation()) {
                 Exit::Skip(table, why) => Action::Skip(table, why),
                 Exit::Lane(lane) => {
                     let binding = &self.lanes[lane].binding;
-                    if let Some((_, mistake)) = binding
-                        .map
-                        .blocked
-                        .iter()
-                        .find(|(blocked, _)| *blocked == change.operation())
-                    {
+                    let mut blocked = binding.map.blocked.iter();
+                    if let Some((_, mistake)) = blocked.find(|(it, _)| *it == change.operation()) {
                         return Err(explain::blocked(&self.job, mistake, place).into());
                     }
-                    if let Err(error) = binding.map.prepare(&mut change) {
-                        return Err(explain::unmappable(
-                            &self.job, binding, &change, place, &error,
-                        )
-                        .into());
-                    }
+                    let mapped = binding.map.prepare(&mut change);
+                    mapped.map_err(|error| {
+                        explain::unmappable(&self.job, binding, &change, place, &error)
+                    })?;
                     Action::Row(lane, change)
                 }
             };
@@ -192,9 +186,9 @@ impl Router {
     ) -> Result<()> {
         let mut lanes = Vec::new();
         for table in tables {
-            self.learn(target, *table).await?;
-            for exit in self.exits(*table) {
-                match self.pass(*exit, Operation::Truncate) {
+            // It claims nothing: the route of a relayed truncate mixes those of all its tables.
+            for exit in self.find_exits(target, Arc::clone(&self.file_tables[*table].0)).await? {
+                match self.pass(exit, Operation::Truncate) {
                     Exit::Skip(table, why) => {
                         steps.push(Step { action: Action::Skip(table, why), place })
                     }
@@ -202,34 +196,12 @@ impl Router {
                 }
             }
         }
-        for Lane { binding, route } in lanes.iter().map(|lane| &self.lanes[*lane]) {
-            if binding.rule.operations.truncates == Truncates::Unstated {
-                return Err(explain::truncate_unstated(&self.job, binding, place).into());
-            }
-            // The other source's rows go too, unless it is truncated by this very statement.
-            let is_truncated = |claim: &Claim| {
-                let mut truncated = lanes.iter().map(|lane| &self.lanes[*lane]);
-                truncated.any(|lane| {
-                    lane.binding.target == claim.table && lane.route.last() == claim.route.last()
-                })
-            };
-            let claims = target.claims(&binding.target).await?;
-            if let Some(other) = claims
-                .iter()
-                .find(|claim| claim.route.last() != route.last() && !is_truncated(claim))
-            {
-                return Err(
-                    explain::truncate_of_shared_table(&self.job, binding, other, place).into()
-                );
-            }
+        let truncated: Vec<&Lane> = lanes.iter().map(|lane| &self.lanes[*lane]).collect();
+        check_truncate(target, &self.job, &truncated, place).await?;
+        if !lanes.is_empty() {
+            steps.push(Step { action: Action::Truncate(lanes), place });
         }
-        steps
-            .extend((!lanes.is_empty()).then_some(Step { action: Action::Truncate(lanes), place }));
         Ok(())
-    }
-
-    fn exits(&self, table: TableId) -> &[Exit] {
-        self.file_tables[table].1.as_deref().expect("a table is learnt before it is routed")
     }
 
     fn pass(&self, exit: Exit, operation: Operation) -> Exit {
@@ -241,55 +213,61 @@ impl Router {
         }
     }
 
-    async fn find_exits(&mut self, target: &mut dyn Target, layout: Arc<Layout>) -> Result<Exits> {
-        let key = (layout, self.route.clone());
+    async fn claimed_exits(
+        &mut self,
+        target: &mut dyn Target,
+        layout: Arc<Layout>,
+    ) -> Result<Exits> {
+        let key = (Arc::clone(&layout), self.route.clone());
         if let Some(exits) = self.known_exits.get(&key) {
             return Ok(Arc::clone(exits));
         }
-        let (layout, earlier_hops) = &key;
-        let bindings = match self.bindings.get(layout) {
+        let exits = self.find_exits(target, layout).await?;
+        for exit in &exits {
+            if let Exit::Lane(lane) = exit {
+                self.routes.claim(target, &self.job, &self.lanes[*lane]).await?;
+            }
+        }
+        Ok(Arc::clone(self.known_exits.entry(key).or_insert(exits.into())))
+    }
+
+    async fn find_exits(
+        &mut self,
+        target: &mut dyn Target,
+        layout: Arc<Layout>,
+    ) -> Result<Vec<Exit>> {
+        let bindings = match self.bindings.get(&layout) {
             Some(bindings) => bindings.clone(),
             None => {
                 let tables = target.table_names().await?;
-                self.bind(target, layout, &tables).await?
+                self.bind(target, &layout, &tables).await?
             }
         };
-        if !earlier_hops.is_empty() {
-            self.origins.extend(target.origins().await?);
+        if bindings.is_empty() {
+            let table = self.number(format!("{} (not mapped)", layout.name));
+            return Ok(vec![Exit::Skip(table, Skipped::Ignored)]);
         }
-        let mut route = earlier_hops.clone();
-        route.push(Hop { origin: self.trail.origin, table: layout.real_name.clone() });
+        if !self.route.is_empty() {
+            self.routes.refresh(target).await?;
+        }
+        let mut route = self.route.clone();
+        route.push(Hop { origin: self.source, table: layout.real_name.clone() });
         let mut exits = Vec::new();
         for binding in bindings {
-            let is_here =
-                |hop: &Hop| self.origins.contains(&hop.origin) && hop.table == binding.target;
-            exits.push(if earlier_hops.iter().any(is_here) {
-                Exit::Skip(binding.table, Skipped::Returned)
-            } else if self.job.plan.excludes_applied && !earlier_hops.is_empty() {
-                Exit::Skip(binding.table, Skipped::Ignored)
-            } else {
-                let replicat = self.job.group.name.value.to_string();
-                let claim = Claim {
-                    table: binding.target.clone(),
-                    route: route.clone(),
-                    trail: self.trail.trail,
-                    replicat,
-                };
-                let standing = target.claim(&claim).await?;
-                if (&standing.route, standing.trail) != (&claim.route, claim.trail) {
-                    return Err(explain::second_route(&binding, &claim, &standing).into());
-                }
-                self.lanes.push(Lane { binding, route: route.clone() });
-                Exit::Lane(self.lanes.len() - 1)
+            exits.push(match self.routes.skip(&self.job, &binding, &route)? {
+                Some(why) => Exit::Skip(binding.table, why),
+                None => Exit::Lane(self.lane(binding, &route)),
             });
         }
-        if exits.is_empty() {
-            exits.push(Exit::Skip(
-                self.number(format!("{} (not mapped)", layout.name)),
-                Skipped::Ignored,
-            ));
-        }
-        Ok(Arc::clone(self.known_exits.entry(key).or_insert(exits.into())))
+        Ok(exits)
+    }
+
+    fn lane(&mut self, binding: Arc<Binding>, route: &Route) -> LaneId {
+        let is_it = |lane: &Lane| lane.binding.handle == binding.handle && lane.route == *route;
+        self.lanes.iter().position(is_it).unwrap_or_else(|| {
+            self.lanes.push(Lane { binding, route: route.clone() });
+            self.lanes.len() - 1
+        })
     }
 
     /// Every MAP that matches runs, except one that repeats an earlier one's source and target.

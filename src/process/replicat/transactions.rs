@@ -323,7 +323,7 @@ impl Writer<'_> {
     async fn commit(&mut self, end: End) -> db::Result<()> {
         let mut checkpoint = self.checkpoint.clone();
         (checkpoint.sequence, checkpoint.position) = (end.sequence, end.position);
-        checkpoint.origins.clone_from(&self.router.origins);
+        checkpoint.origins.clone_from(&self.router.routes.own);
         self.target.commit(&checkpoint.to_json()).await?;
         *self.checkpoint = checkpoint;
         for (name, counts) in self.router.table_names.iter().zip(self.uncommitted.drain(..)) {

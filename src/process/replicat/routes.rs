@@ -1,0 +1,98 @@
+//! Loop prevention: judges the route by which changes reach a target table.
+
+use std::collections::BTreeSet;
+
+use super::explain;
+use super::step::{Binding, Lane, Place, Skipped};
+use crate::db::{Claim, Target};
+use crate::name::Id;
+use crate::plan::Truncates;
+use crate::process::ReplicatJob;
+use crate::process::fault::Result;
+use crate::row::{Hop, Route};
+
+pub struct Routes {
+    trail: Id,
+    /// The identities that the target has, or has had, as an origin.
+    pub own: BTreeSet<Id>,
+    /// Those that it may have only because it is a copy of their database.
+    doubtful: Vec<Id>,
+}
+
+impl Routes {
+    pub fn new(trail: Id) -> Self {
+        Self { trail, own: BTreeSet::new(), doubtful: Vec::new() }
+    }
+
+    /// An Extract may be set up on the target at any time.
+    pub async fn refresh(&mut self, target: &mut dyn Target) -> Result<()> {
+        let origins = target.origins().await?;
+        self.own.extend(origins.own);
+        self.doubtful = origins.doubtful;
+        Ok(())
+    }
+
+    /// Why changes that came by `route` are not to be applied, if they are not.
+    pub fn skip(
+        &self,
+        job: &ReplicatJob,
+        binding: &Binding,
+        route: &Route,
+    ) -> Result<Option<Skipped>> {
+        let mut visits = route.iter().filter(|hop| hop.table == binding.target);
+        let is_relayed = route.len() > 1;
+        if visits.clone().any(|hop| self.own.contains(&hop.origin)) {
+            Ok(Some(Skipped::Returned))
+        } else if is_relayed && job.plan.excludes_applied {
+            Ok(Some(Skipped::Ignored))
+        } else if let Some(Hop { origin, .. }) =
+            visits.find(|hop| is_relayed && self.doubtful.contains(&hop.origin))
+        {
+            Err(explain::doubtful_origin(binding, *origin).into())
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// Fails if the target table already gets these changes by another route.
+    pub async fn claim(
+        &self,
+        target: &mut dyn Target,
+        job: &ReplicatJob,
+        lane: &Lane,
+    ) -> Result<()> {
+        let (table, replicat) = (lane.binding.target.clone(), job.group.name.value.to_string());
+        let claim = Claim { table, route: lane.route.clone(), trail: self.trail, replicat };
+        let standing = target.claim(&claim).await?;
+        if (&standing.route, standing.trail) == (&claim.route, claim.trail) {
+            return Ok(());
+        }
+        Err(explain::second_route(&lane.binding, &claim, &standing).into())
+    }
+}
+
+/// Fails unless the plan asks for this truncate, and all the rows that it wipes came from tables
+/// that the source truncated.
+pub async fn check_truncate(
+    target: &mut dyn Target,
+    job: &ReplicatJob,
+    lanes: &[&Lane],
+    place: Place,
+) -> Result<()> {
+    let is_truncated = |claim: &Claim| {
+        lanes.iter().any(|lane| {
+            lane.binding.target == claim.table && lane.route.last() == claim.route.last()
+        })
+    };
+    for Lane { binding, .. } in lanes {
+        if binding.rule.operations.truncates == Truncates::Unstated {
+            return Err(explain::truncate_unstated(job, binding, place).into());
+        }
+        if let Some(other) =
+            target.claims(&binding.target).await?.iter().find(|claim| !is_truncated(claim))
+        {
+            return Err(explain::truncate_of_shared_table(job, binding, other, place).into());
+        }
+    }
+    Ok(())
+}
