@@ -158,7 +158,7 @@ static SESSION: &[Keyword] = &[
     inert("SUPPRESSTRIGGERS", REPLICAT, Nothing, "Keeps target triggers quiet, as rgg does."),
     refused("NOSUPPRESSTRIGGERS", REPLICAT, Nothing, "Lets target triggers fire."),
     refused("DEFERREFCONST", REPLICAT, Nothing, "Checks foreign keys only at commit."),
-    refused("SETTAG", REPLICAT, Unchecked, "Tags what Replicat writes."),
+    carried("SETTAG", REPLICAT, OptionalText("a tag"), "Tags what Replicat writes, with 00 in rgg."),
     refused("TRANSNAME", REPLICAT, NAME, "Names Replicat's transactions."),
     refused("HOST", BOTH, NAME, "Gives part of the database's address.")
         .also(&["CONNECTIONPORT", "SOURCE_DB_NAME"]),

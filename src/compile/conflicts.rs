@@ -169,10 +169,8 @@ impl Lowering<'_> {
 
     /// A row that is found by its key alone never differs.
     fn warn_of_dead_rules(&mut self, rules: &ConflictRules, compared: &ColumnsByOperation) {
-        let key_only = UpdateColumns::Fixed(ColumnSet::Key);
-        let blind_update = compared.on_update.as_ref().is_none_or(|set| set.value == key_only);
-        let blind_delete =
-            compared.on_delete.as_ref().is_none_or(|set| set.value == ColumnSet::Key);
+        let blind_update = !compared.exceeds_key_on_update();
+        let blind_delete = !compared.exceeds_key_on_delete();
         let dead = [
             (
                 "UPDATE",

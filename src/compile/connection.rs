@@ -4,7 +4,7 @@ use secrecy::SecretString;
 
 use super::lower::Lowering;
 use crate::diagnostic::{Diagnostic, Located};
-use crate::plan::{Connection, Database, GroupName, Login, Password, url};
+use crate::plan::{Connection, Database, GroupName, Login, Password, Validator, url};
 use crate::syntax::ast::{Argument, Statement, Text};
 
 /// The parts of a connection, which may come in any order. Of two alike, the last wins.
@@ -33,7 +33,10 @@ impl Lowering<'_> {
         for clause in statement.clauses() {
             let Argument::Text(text) = &clause.argument else { continue };
             match clause.keyword.name {
-                "SOURCEDB" | "TARGETDB" => self.logins.database = self.database(&text.value, text),
+                "SOURCEDB" | "TARGETDB" => {
+                    self.logins.url_password = None;
+                    self.logins.database = Some(self.database(&text.value, text));
+                }
                 "USERID" => self.user(text),
                 "USERIDALIAS" => self.logins.start(Some(Login::Alias(text.value.clone())), text),
                 "PASSWORD" => password = Some(text.value.as_str().into()),
@@ -45,41 +48,37 @@ impl Lowering<'_> {
 
     /// `user[/password][@database]`. A lone `/` leaves the login to the operating system.
     fn user(&mut self, text: &Text) {
-        let (login, database) = match text.value.split_once('@') {
+        let split = match text.value.split_once('@') {
             // Quotes keep together a name such as "app@example.org".
-            Some(_) if text.is_quoted => (text.value.as_str(), None),
-            Some((user, _)) if user.contains('/') => {
-                text.value.rsplit_once('@').map_or((user, None), |(l, d)| (l, Some(d)))
-            }
-            Some((user, database)) => (user, Some(database)),
-            None => (text.value.as_str(), None),
+            _ if text.is_quoted => None,
+            // The password may hold an `@` of its own.
+            Some((login, _)) if login.contains('/') => text.value.rsplit_once('@'),
+            split => split,
         };
+        let login = split.map_or(text.value.as_str(), |(login, _)| login);
         let (user, password) = login.split_once('/').unwrap_or((login, ""));
+        if user.contains(':') {
+            let error = Diagnostic::error("invalid-name", &text.at, "a user name cannot hold `:`");
+            self.diagnostics.push(error.with_help("write `USERID user, PASSWORD password`"));
+        }
         self.logins.start((login != "/").then(|| Login::User(user.to_owned())), text);
         self.logins.password = (!password.is_empty()).then(|| password.into());
-        let name = |name: &str| Located::new(Database::Named(name.to_owned()), &text.at);
-        self.logins.login_database = match database {
-            Some(database) if url::is_url(database) => self.database(database, text),
-            other => other.map(name),
-        };
+        self.logins.login_database = split.map(|(_, database)| self.database(database, text));
     }
 
-    fn database(&mut self, written: &str, text: &Text) -> Option<Located<Database>> {
-        self.logins.url_password = None;
+    /// Moves a URL's password out of it.
+    fn database(&mut self, written: &str, text: &Text) -> Located<Database> {
         let database = if url::is_url(written) {
             let (url, password) = url::take_password(written);
             self.logins.url_password = password.map(SecretString::from);
             Database::Url(url)
-        } else if text.holds_secret || written.contains('=') {
-            let message = "this is neither a URL nor the name of a database";
-            let error = Diagnostic::error("invalid-url", &text.at, message);
-            self.diagnostics
-                .push(error.with_help("write it like postgres://user@host:5432/database"));
-            return None;
         } else {
             Database::Named(written.to_owned())
         };
-        Some(Located::new(database, &text.at))
+        // One that a later line overrides never reaches the plan, but its mistakes still count.
+        let database = Located::new(database, &text.at);
+        Validator(self.diagnostics).database(&database);
+        database
     }
 }
 

@@ -84,7 +84,7 @@ impl Lowering<'_> {
             ("SOURCECATALOG", Argument::Text(name)) => {
                 self.source_catalog = Some(name.identifier().value);
             }
-            ("TRANLOGOPTIONS" | "EXCLUDETAG", _) => self.log_options(statement),
+            ("TRANLOGOPTIONS" | "DBOPTIONS" | "EXCLUDETAG", _) => self.database_options(statement),
             ("DISCARDFILE", _) => self.discard_file(statement),
             ("PORT", Argument::Number(port)) => self.port = u16::try_from(*port).ok(),
             ("GETINSERTS", _) => self.operations.inserts = true,
@@ -96,6 +96,13 @@ impl Lowering<'_> {
             ("GETTRUNCATES", _) => self.operations.truncates = Truncates::Get,
             ("IGNORETRUNCATES", _) => self.operations.truncates = Truncates::Ignore,
             ("COMMENT", _) => {}
+            ("INCLUDE" | "OBEY" | "MACRO", _) => {
+                let message = format!("{} cannot be read here", head.name);
+                let error = Diagnostic::error("syntax", &head.at, message);
+                self.diagnostics.push(
+                    error.with_help("start a line with it, and name a file or a macro after it"),
+                );
+            }
             // The fallback that keeps a parameter from ever being dropped in silence.
             _ if head.keyword.support == Support::CarriedOut => self.refuse(&head.name, &head.at),
             _ => {}
@@ -163,14 +170,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn log_options(&mut self, statement: &Statement) {
-        if statement.head.keyword.name == "TRANLOGOPTIONS"
-            && statement.options.is_empty()
-            && statement.is_whole
-        {
+    fn database_options(&mut self, statement: &Statement) {
+        let head = &statement.head;
+        if !head.keyword.options.is_empty() && statement.options.is_empty() && statement.is_whole {
             let error =
-                Diagnostic::error("syntax", &statement.head.at, "TRANLOGOPTIONS has no option");
-            self.diagnostics.push(error.with_help("write one, such as `EXCLUDEUSER name`"));
+                Diagnostic::error("syntax", &head.at, format!("{} has no option", head.name));
+            self.diagnostics.push(error.with_help("write an option after it, or remove it"));
         }
         for clause in statement.clauses() {
             match (clause.keyword.name, &clause.argument) {
@@ -181,6 +186,10 @@ impl Lowering<'_> {
                     "00" | "+" => self.excludes_applied = true,
                     other => self.refuse(&format!("EXCLUDETAG {}", other.to_uppercase()), &tag.at),
                 },
+                ("SETTAG", Argument::Text(tag)) if tag.value == "00" => {
+                    self.without_effect.push(Located::new("DBOPTIONS SETTAG".into(), &clause.at));
+                }
+                ("SETTAG", _) => self.refuse("DBOPTIONS SETTAG", &clause.at),
                 _ => {}
             }
         }

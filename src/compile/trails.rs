@@ -5,6 +5,7 @@ use super::lower::Lowering;
 use crate::diagnostic::{Diagnostic, Located};
 use crate::plan::{RemoteHost, TablePattern, TableRule, TrailSection, Validator, missing_trail};
 use crate::syntax::ast::{Argument, Clause, Statement};
+use crate::syntax::limits;
 
 #[derive(Default)]
 pub(super) struct Trails {
@@ -64,8 +65,8 @@ impl Lowering<'_> {
             return;
         }
         let trails = &mut self.trails;
-        if trails.sections.len() == Self::MAX_TRAILS {
-            let message = format!("an Extract writes at most {} trails", Self::MAX_TRAILS);
+        if trails.sections.len() == limits::TRAILS {
+            let message = format!("an Extract writes at most {} trails", limits::TRAILS);
             return self.diagnostics.push(Diagnostic::error("limit-exceeded", &head.at, message));
         }
         let is_remote = head.keyword.name.starts_with("RMT");
@@ -79,9 +80,6 @@ impl Lowering<'_> {
             exclusions: Vec::new(),
         });
     }
-
-    /// Each trail gets its own copy of the exclusions above them all.
-    const MAX_TRAILS: usize = 100;
 
     pub(super) fn exclude(&mut self, tables: &Located<TablePattern>) {
         let tables = self.in_source_catalog(tables);

@@ -59,16 +59,11 @@ fn extract_plan(f: &mut Formatter<'_>, extract: &ExtractPlan) -> fmt::Result {
     let users = extract.excluded_users.iter().map(|user| format!("all that {} writes", user.value));
     let applied = extract.excludes_applied.then(|| "all that a Replicat applied".to_owned());
     facts(f, "leaves out", users.chain(applied))?;
+    facts(f, "writes", extract.trails.iter().map(destination))?;
     for trail in &extract.trails {
-        writeln!(f, "\nTrail {}", trail.path.value)?;
-        if let Some(RemoteHost { host, manager_port, .. }) = &trail.remote {
-            let port = manager_port.map(|port| format!(", Manager on port {port}"));
-            fact(f, "on host", format!("{host}{}", port.unwrap_or_default()))?;
-        }
-        facts(f, "leaves out", trail.exclusions.iter().map(|tables| tables.value.to_string()))?;
         for table in &trail.tables {
             writeln!(f, "\nTable {}  ({})", table.source.value, line_of(&table.source.at))?;
-            fact(f, "writes to", &trail.path.value)?;
+            fact(f, "goes to", &trail.path.value)?;
             operations(
                 f,
                 "captures",
@@ -81,6 +76,18 @@ fn extract_plan(f: &mut Formatter<'_>, extract: &ExtractPlan) -> fmt::Result {
         }
     }
     Ok(())
+}
+
+fn destination(trail: &TrailSection) -> String {
+    let mut text = format!("the trail {}", trail.path.value);
+    if let Some(RemoteHost { host, manager_port, .. }) = &trail.remote {
+        text += &format!(" on {host}");
+        text.extend(manager_port.map(|port| format!(", port {port}")));
+    }
+    for (index, tables) in trail.exclusions.iter().enumerate() {
+        text += &format!(", {}{}", if index == 0 { "leaving out " } else { "" }, tables.value);
+    }
+    text
 }
 
 fn replicat_plan(f: &mut Formatter<'_>, replicat: &ReplicatPlan) -> fmt::Result {
@@ -99,7 +106,7 @@ fn replicat_plan(f: &mut Formatter<'_>, replicat: &ReplicatPlan) -> fmt::Result 
         }
         facts(f, "key", map.key_columns.as_deref().map(names))?;
         facts(f, "compares", by_operation(&map.compare_columns))?;
-        conflicts(f, &map.conflicts)?;
+        conflicts(f, map)?;
     }
     Ok(())
 }
@@ -167,7 +174,7 @@ fn column_set(set: &ColumnSet) -> String {
     match set {
         ColumnSet::All => "all columns".to_owned(),
         ColumnSet::Key => "the key".to_owned(),
-        ColumnSet::KeyIncluding(list) => format!("the key and {}", names(list)),
+        ColumnSet::KeyIncluding(list) => format!("the key plus {}", names(list)),
         ColumnSet::AllExcluding(list) => format!("all columns but {}", names(list)),
     }
 }
@@ -181,7 +188,8 @@ fn fetched(columns: &FetchColumns) -> String {
 }
 
 /// Names all five conflicts, since the one without a rule is the one that stops Replicat.
-fn conflicts(f: &mut Formatter<'_>, rules: &ConflictRules) -> fmt::Result {
+fn conflicts(f: &mut Formatter<'_>, map: &MapRule) -> fmt::Result {
+    let (rules, compared) = (&map.conflicts, &map.compare_columns);
     if *rules == ConflictRules::default() {
         return fact(f, "stops at", "any conflict");
     }
@@ -189,6 +197,8 @@ fn conflicts(f: &mut Formatter<'_>, rules: &ConflictRules) -> fmt::Result {
         rule.as_ref().map(|rule| vec![side(rule.value, overwrite).to_owned()])
     };
     let skip = |rule: &Located<Skip>| vec![side(rule.value.into(), "").to_owned()];
+    let unseen =
+        |sees: bool| (!sees).then(|| vec!["not noticed, as only the key is compared".to_owned()]);
     let outcomes = [
         (
             "insert, row exists",
@@ -196,10 +206,16 @@ fn conflicts(f: &mut Formatter<'_>, rules: &ConflictRules) -> fmt::Result {
         ),
         (
             "update, row differs",
-            rules.update_row_exists.as_ref().map(|rule| groups(&rule.value, merge)),
+            unseen(compared.exceeds_key_on_update()).or_else(|| {
+                rules.update_row_exists.as_ref().map(|rule| groups(&rule.value, merge))
+            }),
         ),
         ("update, row missing", whole_row(&rules.update_row_missing, "insert the row")),
-        ("delete, row differs", whole_row(&rules.delete_row_exists, "delete it anyway")),
+        (
+            "delete, row differs",
+            unseen(compared.exceeds_key_on_delete())
+                .or_else(|| whole_row(&rules.delete_row_exists, "delete it anyway")),
+        ),
         ("delete, row missing", rules.delete_row_missing.as_ref().map(skip)),
     ];
     outcomes.into_iter().try_for_each(|(conflict, outcome)| {

@@ -61,6 +61,16 @@ pub struct ColumnsByOperation {
     pub on_delete: Option<Located<ColumnSet>>,
 }
 
+impl ColumnsByOperation {
+    pub fn exceeds_key_on_update(&self) -> bool {
+        self.on_update.as_ref().is_some_and(|set| set.value != UpdateColumns::Fixed(ColumnSet::Key))
+    }
+
+    pub fn exceeds_key_on_delete(&self) -> bool {
+        self.on_delete.as_ref().is_some_and(|set| set.value != ColumnSet::Key)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UpdateColumns {

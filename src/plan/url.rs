@@ -9,6 +9,7 @@ use percent_encoding::percent_decode_str;
 
 const SERVER_SCHEMES: [&str; 3] = ["postgres://", "postgresql://", "mysql://"];
 const SQLITE_SCHEME: &str = "sqlite:";
+const PASSWORD_KEY: &str = "password=";
 
 /// Whether `text` is meant as a URL rather than as a name.
 pub fn is_url(text: &str) -> bool {
@@ -26,8 +27,8 @@ pub fn take_password(url: &str) -> (String, Option<String>) {
     }
     if let Some((base, query)) = clean.split_once('?').filter(|_| !has_prefix(url, SQLITE_SCHEME)) {
         let (passwords, others): (Vec<_>, Vec<_>) =
-            query.split('&').partition(|pair| has_prefix(pair, "password="));
-        password = passwords.last().map(|pair| decode(&pair["password=".len()..])).or(password);
+            query.split('&').partition(|pair| has_prefix(pair, PASSWORD_KEY));
+        password = passwords.last().map(|pair| decode(&pair[PASSWORD_KEY.len()..])).or(password);
         let mark = if others.is_empty() { "" } else { "?" };
         clean = format!("{base}{mark}{}", others.join("&"));
     }
@@ -50,12 +51,17 @@ pub fn mistake(url: &str) -> Option<String> {
     if !SERVER_SCHEMES.iter().any(|scheme| url.starts_with(scheme)) {
         return Some("it does not start with postgres://, mysql:// or sqlite:".to_owned());
     }
-    if !secrets(url).is_empty() {
+    if holds_password(url) {
         return Some("it holds a secret that a plan may not keep".to_owned());
     }
     // PostgreSQL lets the host be empty, or be given in the query.
     let error = ::url::Url::parse(url).err().filter(|error| *error != ::url::ParseError::EmptyHost);
     error.map(|error| error.to_string())
+}
+
+/// Whether `text` has a `user:password@` or a `password=` in it.
+pub fn holds_password(text: &str) -> bool {
+    password_before_host(text).is_some() || text.to_ascii_lowercase().contains(PASSWORD_KEY)
 }
 
 /// The passwords of all that looks like a URL in a line of text.
@@ -83,12 +89,11 @@ pub fn secrets_in_line(line: &str) -> Vec<Range<usize>> {
 }
 
 fn secrets(url: &str) -> Vec<Range<usize>> {
-    const KEY: &str = "password=";
     let lower = url.to_ascii_lowercase();
     let mut found = Vec::from_iter(password_before_host(url));
     let mut done = 0;
-    while let Some(key) = lower[done..].find(KEY).filter(|_| url.contains("://")) {
-        let start = done + key + KEY.len();
+    while let Some(key) = lower[done..].find(PASSWORD_KEY).filter(|_| url.contains("://")) {
+        let start = done + key + PASSWORD_KEY.len();
         done = url[start..].find('&').map_or(url.len(), |length| start + length);
         found.push(start..done);
     }
@@ -104,7 +109,9 @@ fn password_before_host(url: &str) -> Option<Range<usize>> {
     if url[start..first_at].contains('?') && odd_port(url).is_none() {
         return None;
     }
-    let query = url[first_at..].find('?').map_or(url.len(), |length| first_at + length);
+    // An `@` in the query comes after both a `?` and a `=`.
+    let find = |mark, from: usize| url[from..].find(mark).map_or(url.len(), |length| from + length);
+    let query = find('=', find('?', first_at));
     let at = url[..query].rfind('@')?;
     // Without a scheme, `name@host:port` is the usual way to name a database.
     let colon = start + url[start..if start == 0 { first_at } else { at }].find(':')?;

@@ -1,7 +1,7 @@
 //! The rules that the plan's types cannot enforce. The compiler applies them as it builds a plan,
 //! and a saved plan meets them again when it is loaded.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::*;
 use crate::diagnostic::Diagnostic;
@@ -37,23 +37,7 @@ impl Validator<'_> {
     }
 
     fn connection(&mut self, connection: &Connection, group: &Location) {
-        match &connection.database {
-            Some(Located { value: Database::Url(url), at }) => {
-                if let Some(why) = url::mistake(url) {
-                    let error = Diagnostic::error(
-                        "invalid-url",
-                        at,
-                        format!("this URL is not usable: {why}"),
-                    );
-                    self.0
-                        .push(error.with_help("write it like postgres://user@host:5432/database"));
-                }
-            }
-            Some(Located { value: Database::Named(name), at }) => {
-                self.filled(name, at, "database name")
-            }
-            None => {}
-        }
+        connection.database.iter().for_each(|database| self.database(database));
         if let Some(Located { value: Login::User(name) | Login::Alias(name), at }) =
             &connection.login
         {
@@ -63,6 +47,19 @@ impl Validator<'_> {
         if connection.password.as_ref().is_some_and(|password| !password.has_usual_variable()) {
             let message = format!("the password's variable must be named {}*", Password::PREFIX);
             self.0.push(Diagnostic::error("invalid-value", group, message));
+        }
+    }
+
+    pub fn database(&mut self, Located { value, at }: &Located<Database>) {
+        match value {
+            Database::Url(url) => self.0.extend(
+                url::mistake(url)
+                    .map(|why| invalid_url(at, &format!("this URL is not usable: {why}"))),
+            ),
+            Database::Named(name) if url::is_url(name) || url::holds_password(name) => {
+                self.0.push(invalid_url(at, "this is neither a URL nor the name of a database"));
+            }
+            Database::Named(name) => self.filled(name, at, "database name"),
         }
     }
 
@@ -133,11 +130,11 @@ impl Validator<'_> {
         let Groups { named, default } = &rule.value;
         let resolutions = named.iter().map(|group| &group.resolution).chain([default]);
         resolutions.filter_map(decider).for_each(|column| self.exact_name(column, "column"));
-        let mut names = HashMap::new();
+        let mut names = HashSet::new();
         let mut owners = HashMap::new();
         let mut rest = None;
         for NamedGroup { name, columns, .. } in named {
-            if names.insert(name.to_lowercase(), ()).is_some() {
+            if !names.insert(name.to_lowercase()) {
                 let message = format!("two column groups are named `{name}`");
                 let error = Diagnostic::error("duplicate-group", &rule.at, message);
                 self.0.push(error.with_help("give each group a name of its own"));
@@ -216,6 +213,11 @@ impl Validator<'_> {
             self.0.push(Diagnostic::error("invalid-name", at, format!("this {what} is empty")));
         }
     }
+}
+
+fn invalid_url(at: &Location, message: &str) -> Diagnostic {
+    Diagnostic::error("invalid-url", at, message)
+        .with_help("write it like postgres://user@host:5432/database")
 }
 
 pub(crate) fn missing_trail(at: &Location, message: &str) -> Diagnostic {

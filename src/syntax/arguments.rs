@@ -1,7 +1,5 @@
 //! Runs the grammar rule for a keyword's argument, and reports why it did not match.
 
-use std::ops::Range;
-
 use pest::Parser as _;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
@@ -93,19 +91,17 @@ impl Parser<'_> {
 
     fn unchecked(&mut self, keyword: &Keyword, parameter: &Keyword) -> Argument {
         let is_option = !std::ptr::eq(keyword, parameter);
-        let is_ignored = keyword.support == Support::WithoutEffect;
+        // What rgg passes over must not swallow something that matters on the same line.
+        let is_passed_over = keyword.support == Support::WithoutEffect;
+        let matters = |next: &Keyword| {
+            next.support != Support::WithoutEffect && next.processes.overlaps(keyword.processes)
+        };
         let unbalanced = self.advance(parameter, |parser, token| {
             let word = parser.text(&parser.word_at(token));
-            // What rgg ignores must not swallow a statement that matters on the same line.
-            let matters = |next: &Keyword| {
-                next.support != Support::WithoutEffect && next.processes.overlaps(keyword.processes)
-            };
             token.kind == Kind::Close
-                || token.kind == Kind::Comma && is_option && is_ignored
                 || parameter.option(word).is_some()
-                || is_ignored
-                    && keyword.processes != catalog::MANAGER
-                    && catalog::parameter(word).is_some_and(matters)
+                || is_passed_over && is_option && token.kind == Kind::Comma
+                || is_passed_over && catalog::parameter(word).is_some_and(matters)
         });
         match unbalanced {
             None => Argument::None,
@@ -124,24 +120,26 @@ impl Parser<'_> {
         offset: usize,
         wanted: &str,
     ) -> Argument {
-        let tokens = &self.expansion.tokens;
-        let index = self.expansion.index_at(offset);
-        let found = tokens.get(index).map(|token| token.part_from(offset.max(token.range().start)));
-        match found {
-            Some(token) if token.kind == Kind::StrayQuote => {
+        let (before, after) = self.expansion.tokens.split_at(self.expansion.index_at(offset));
+        let found = after.first().filter(|token| token.kind != Kind::Newline);
+        let found = found.map(|token| token.part_from(offset.max(token.range().start)));
+        let mut read = self.rest().iter().take_while(|token| token.range().start <= offset);
+        let open = self.rest().first().filter(|open| open.kind == Kind::Open);
+        match (found, open) {
+            // Text that is not known may well have been right.
+            _ if read.any(|token| token.kind.is_placeholder()) => {}
+            (Some(token), _) if token.kind == Kind::StrayQuote => {
                 self.report_unbalanced(token, Unbalanced::StrayQuote(token));
             }
-            _ if self
-                .rest()
-                .iter()
-                .take_while(|token| token.range().start <= offset)
-                .any(|token| token.kind.is_placeholder()) => {}
+            (Some(token), Some(open)) if self.comes_after_brackets(token, clause, parameter) => {
+                self.report_unbalanced(*open, Unbalanced::NeverClosed);
+                self.offset = offset;
+            }
             _ => {
-                let (range, instead) = match found.filter(|token| token.kind != Kind::Newline) {
-                    Some(token) => self.describe_found(token),
+                let last = before.iter().rfind(|token| token.kind != Kind::Newline);
+                let (range, instead) = match found.map(|token| self.word_at(token)) {
+                    Some(word) => (word.clone(), format!("found `{}`", self.expansion.quote(word))),
                     None => {
-                        let last =
-                            tokens[..index].iter().rfind(|token| token.kind != Kind::Newline);
                         (last.map_or(offset..offset, Placed::range), "the line ends".to_owned())
                     }
                 };
@@ -156,9 +154,11 @@ impl Parser<'_> {
         Argument::Invalid
     }
 
-    fn describe_found(&self, token: Placed) -> (Range<usize>, String) {
-        let range = self.word_at(token);
-        (range.clone(), format!("found `{}`", self.expansion.quote(range)))
+    /// Whether `token` would be in order, had the brackets of `clause` been closed before it.
+    fn comes_after_brackets(&self, token: Placed, clause: &Clause, parameter: &Keyword) -> bool {
+        let option = parameter.option(self.text(&self.word_at(token)));
+        token.kind == Kind::Semicolon
+            || option.is_some_and(|option| option.processes.overlaps(clause.keyword.processes))
     }
 }
 

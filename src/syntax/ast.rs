@@ -39,8 +39,7 @@ pub struct Text {
     /// Without its quotes.
     pub value: String,
     pub is_quoted: bool,
-    /// Some or all of it looks like a password.
-    pub holds_secret: bool,
+
     pub at: Location,
 }
 

@@ -20,7 +20,7 @@ pub struct Expansion {
     sources: Sources,
     main: Rc<Lexed>,
     macros: HashMap<String, Rc<Macro>>,
-    lacks_a_file: bool,
+    lacks_text: bool,
     has_placeholders: bool,
     diagnostics: Vec<Diagnostic>,
 }
@@ -48,7 +48,7 @@ impl Placed {
 
 impl Expansion {
     pub(super) fn new(preprocessor: Preprocessor, main: Rc<Lexed>, tokens: &[Token]) -> Self {
-        let Preprocessor { sources, macros, lacks_a_file, diagnostics, .. } = preprocessor;
+        let Preprocessor { sources, macros, lacks_text, diagnostics, .. } = preprocessor;
         let mut text = String::new();
         let mut placed = Vec::with_capacity(tokens.len());
         for &Token { kind, gap, span } in tokens {
@@ -68,7 +68,7 @@ impl Expansion {
             sources,
             main,
             macros,
-            lacks_a_file,
+            lacks_text,
             has_placeholders,
             diagnostics,
         }
@@ -89,6 +89,9 @@ impl Expansion {
             let name = self.quote(call.range());
             let message = format!("no macro or parameter `{name}` is defined at this point");
             let error = Diagnostic::error("unknown-macro", &self.locate(call.range()), message);
+            if self.holds_secret(call.range()) {
+                return error.with_help("put quotes around a password that starts with `#`");
+            }
             if let Some(later) = self.macros.get(&name.to_lowercase()) {
                 return error
                     .with_related(&self.sources.locate(later.name), "defined here, after the call")
@@ -102,7 +105,7 @@ impl Expansion {
                 None => error.with_help("define it with MACRO, or start a comment with `--`"),
             }
         };
-        calls.filter(|_| !self.lacks_a_file).take(limits::ERRORS).map(explain).collect()
+        calls.filter(|_| !self.lacks_text).take(limits::ERRORS).map(explain).collect()
     }
 
     /// Where `?NAME` asks for a value from the environment.
@@ -113,7 +116,7 @@ impl Expansion {
 
     /// Whether all of the text is known, so that what is not in it is truly missing.
     pub fn is_complete(&self) -> bool {
-        !self.lacks_a_file && !self.has_placeholders
+        !self.lacks_text && !self.has_placeholders
     }
 
     /// The expanded text, with secrets masked.
@@ -128,14 +131,18 @@ impl Expansion {
         let text = &self.sources.file(FileId::MAIN).text;
         let mut hidden = secrets::find(text).into_ranges();
         let mut harmless = HashSet::new();
-        for token in self.tokens.iter().filter(|token| token.span.file == FileId::MAIN) {
+        let is_written_here =
+            |token: &&Placed| token.span.file == FileId::MAIN && token.kind != Kind::Newline;
+        for token in self.tokens.iter().filter(is_written_here) {
             harmless.insert(token.span.start);
             let in_file = |offset| offset - token.range().start + token.span.range().start;
-            let parts = self.secrets.within(token.range()).filter(|_| token.kind != Kind::Newline);
+            let parts = self.secrets.within(token.range());
             hidden.extend(parts.map(|part| in_file(part.start)..in_file(part.end)));
         }
         // Only expansion shows what an argument is for, so one that it never used stays hidden.
-        let arguments = secrets::macro_arguments(text, &self.main);
+        let parameters = self.macros.values().flat_map(|found| found.parameter_names());
+        let names = parameters.chain(self.macros.keys().map(String::as_str)).collect();
+        let arguments = secrets::macro_arguments(text, &self.main, &names);
         hidden.extend(arguments.filter(|range| !harmless.contains(&(range.start as u32))));
         let bodies = self.macros.values().filter_map(|found| match found.body[..] {
             [only] if secrets::names_a_secret(self.sources.text(found.name)) => Some(only.span),

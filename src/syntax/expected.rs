@@ -7,7 +7,7 @@ use crate::diagnostic::one_of;
 /// What would have fitted where the grammar wanted one of `rules`.
 pub(super) fn expected(rules: &[Rule], shape: Shape) -> String {
     let mut wanted: Vec<_> = rules.iter().filter_map(|rule| describe(*rule)).collect();
-    wanted.sort_unstable();
+    wanted.sort_unstable_by(|a, b| b.cmp(a));
     wanted.dedup();
     if wanted.is_empty() { describe_shape(shape) } else { one_of(wanted) }
 }

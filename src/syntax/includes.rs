@@ -78,7 +78,7 @@ impl Preprocessor<'_> {
                 self.open_files.pop();
             }
             Err(error) => {
-                self.lacks_a_file = true;
+                self.lacks_text = true;
                 self.diagnostics.push(*error);
             }
         }

@@ -10,5 +10,7 @@ pub const CALL_TOKENS: usize = 1_000_000;
 /// Words and marks that a file may come to, with all its includes and macros.
 pub const EXPANSION_TOKENS: usize = 10_000_000;
 pub const EXPANSION_BYTES: usize = 64 << 20;
+/// Trails of one Extract, each of which gets a copy of the exclusions above them all.
+pub const TRAILS: usize = 100;
 /// Errors after which a pass gives up on a file.
 pub const ERRORS: usize = 500;

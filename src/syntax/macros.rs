@@ -107,7 +107,7 @@ impl Preprocessor<'_> {
         };
         let error = self.error("unclosed-macro", at, "this macro is never closed");
         self.diagnostics.push(error.with_help(help));
-        self.lacks_a_file |= bare_end.is_none();
+        self.lacks_text |= bare_end.is_none();
         bare_end.map_or((limit, limit), |index| (index, index + 1))
     }
 

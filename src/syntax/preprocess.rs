@@ -23,7 +23,7 @@ pub fn expand(input: Input<'_>) -> Expansion {
         calls: Vec::new(),
         spent: Cost::default(),
         spent_before_call: 0,
-        lacks_a_file: false,
+        lacks_text: false,
         diagnostics: Vec::new(),
     };
     let main = preprocessor.load(SourceFile::new(input.path, input.text));
@@ -32,7 +32,7 @@ pub fn expand(input: Input<'_>) -> Expansion {
     if preprocessor.expand(&main.tokens, Scope::FILE, &mut tokens).is_err() {
         // Half an expansion would only give false errors.
         tokens.clear();
-        preprocessor.lacks_a_file = true;
+        preprocessor.lacks_text = true;
     }
     Expansion::new(preprocessor, main, &tokens)
 }
@@ -49,7 +49,7 @@ pub(super) struct Preprocessor<'a> {
     spent: Cost,
     spent_before_call: usize,
     /// Some text could not be read, so a macro or a statement that seems missing may not be.
-    pub lacks_a_file: bool,
+    pub lacks_text: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -95,7 +95,7 @@ impl Preprocessor<'_> {
         let id: FileId = self.sources.add_file(file);
         Rc::new(lex(self.sources.file(id), id).unwrap_or_else(|refusal| {
             self.diagnostics.push(*refusal);
-            self.lacks_a_file = true;
+            self.lacks_text = true;
             Lexed::default()
         }))
     }

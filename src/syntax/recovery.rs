@@ -197,20 +197,22 @@ impl Parser<'_> {
     }
 
     pub(super) fn report_unbalanced(&mut self, token: Placed, why: Unbalanced) {
-        let (code, token, message) = match why {
-            Unbalanced::NeverClosed => {
-                ("unclosed-bracket", token, "this `(` is never closed".into())
-            }
+        let error = |code, token: Placed, message: &str| {
+            Diagnostic::error(code, &self.locate(token.range()), message)
+        };
+        self.report(match why {
+            Unbalanced::NeverClosed => error("unclosed-bracket", token, "this `(` is never closed")
+                .with_help("write `)` before the next option or the end of the statement"),
             Unbalanced::StrayQuote(quote) => {
-                ("unclosed-quote", quote, "this quote is not closed on its line".into())
+                error("unclosed-quote", quote, "this quote is never closed")
+                    .with_help("close it on the same line, and double any quote inside it")
             }
-            Unbalanced::TooDeep => (
+            Unbalanced::TooDeep => error(
                 "limit-exceeded",
                 token,
-                format!("brackets nest over {} deep", limits::BRACKET_DEPTH),
+                &format!("brackets nest over {} deep", limits::BRACKET_DEPTH),
             ),
-        };
-        self.report(Diagnostic::error(code, &self.locate(token.range()), message));
+        });
     }
 }
 

@@ -4,6 +4,7 @@
 //! the comments beside them. Once a login has begun, whatever is not known to be harmless is
 //! taken for a secret.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::lexer::{Kind, Lexed};
@@ -71,115 +72,133 @@ enum Expect {
 }
 
 pub(super) fn find(text: &str) -> Secrets {
-    let mut found = Vec::new();
-    let mut expect = Expect::Anything;
-    let mut line_start = 0;
+    let mut scanner =
+        Scanner { expect: Expect::Anything, depth: 0, line_start: 0, found: Vec::new() };
     for line in text.split('\n') {
-        let in_text = |range: Range<usize>| line_start + range.start..line_start + range.end;
-        found.extend(url::secrets_in_line(line).into_iter().map(in_text));
-        expect = scan_line(line, expect, |range| found.push(in_text(range)));
-        line_start += line.len() + 1;
+        url::secrets_in_line(line).into_iter().for_each(|secret| scanner.hide(secret));
+        scanner.scan(line);
+        scanner.line_start += line.len() + 1;
     }
-    Secrets::new(found)
+    Secrets::new(scanner.found)
 }
 
-/// Returns what to expect on the next line.
-fn scan_line(line: &str, carried: Expect, mut hide: impl FnMut(Range<usize>)) -> Expect {
-    let mut expect = carried;
-    let mut before_comment = None;
-    let mut is_joined = carried != Expect::Anything;
-    let mut names_database = false;
-    let mut end = 0;
-    while let Some(range) = next_word(line, end, expect) {
-        let is_first = end == 0;
-        end = range.end;
-        let (word, rest) = (&line[range.clone()], &line[end..]);
-        if word.starts_with("--") && (expect != Expect::Password || word == "--") {
-            before_comment.get_or_insert(expect);
-            expect = Expect::Anything;
-            end = range.start + word.bytes().take_while(|byte| *byte == b'-').count();
-            continue;
-        }
-        if before_comment.is_none() {
-            is_joined = word == "&";
-        }
-        names_database |= ["SOURCEDB", "TARGETDB"].iter().any(|db| db.eq_ignore_ascii_case(word));
-        expect = match expect {
-            _ if word == "&" => expect,
+struct Scanner {
+    expect: Expect,
+    /// The brackets that are open at the start of the line.
+    depth: usize,
+    line_start: usize,
+    found: Vec<Range<usize>>,
+}
+
+impl Scanner {
+    fn scan(&mut self, line: &str) {
+        let mut before_comment = None;
+        let mut is_joined = self.expect != Expect::Anything;
+        let mut names_database = false;
+        let mut end = 0;
+        while let Some(range) = next_word(line, end, self.expect) {
+            let is_first = end == 0;
+            end = range.end;
+            let word = &line[range.clone()];
+            // A comment may hold a login of its own, and interrupts the one outside it.
+            if word.starts_with("--") && (self.expect != Expect::Password || word == "--") {
+                before_comment.get_or_insert(self.expect);
+                self.expect = Expect::Anything;
+                end = range.start + word.bytes().take_while(|byte| *byte == b'-').count();
+                continue;
+            }
+            if before_comment.is_none() {
+                is_joined = word == "&";
+            }
+            names_database |=
+                ["SOURCEDB", "TARGETDB"].iter().any(|db| db.eq_ignore_ascii_case(word));
             // A PASSWORD with nothing after it must not swallow the next statement.
-            Expect::Password
-                if !(is_first && (word.starts_with(')') || catalog::parameter(word).is_some())) =>
-            {
-                hide(range);
+            if is_first && (word.starts_with(')') || catalog::parameter(word).is_some()) {
+                self.expect = Expect::Anything;
+            }
+            let may_be_login = names_database || is_first && self.depth == 0;
+            self.expect = self.after_word(line, range, may_be_login);
+        }
+        self.expect = match before_comment.unwrap_or(self.expect) {
+            Expect::Password => Expect::Password,
+            unfinished if is_joined || line.trim_end().ends_with(',') => unfinished,
+            _ => Expect::Anything,
+        };
+        self.depth = line.bytes().fold(self.depth, |depth, byte| match byte {
+            b'(' => depth + 1,
+            b')' => depth.saturating_sub(1),
+            b';' => 0,
+            _ => depth,
+        });
+    }
+
+    fn after_word(&mut self, line: &str, range: Range<usize>, may_be_login: bool) -> Expect {
+        let word = &line[range.clone()];
+        let in_login = may_be_login || matches!(self.expect, Expect::User | Expect::Option);
+        // A column may be called `password` or `userid`, but then a mark comes after it.
+        let is_column =
+            !in_login && line[range.end..].trim_start().starts_with([',', ')', '=', '<', '>', ';']);
+        match self.expect {
+            unchanged if word == "&" => unchanged,
+            Expect::Password => {
+                self.hide(range);
                 Expect::Option
             }
-            Expect::User | Expect::Option if is_password_keyword(word) => Expect::Password,
+            _ if !is_column && is_password_keyword(word, in_login) => {
+                // `Passw0rd` may be the keyword misspelt, or the password with no keyword.
+                if word.contains(|c: char| c.is_ascii_digit()) {
+                    self.hide(range);
+                }
+                Expect::Password
+            }
             Expect::User => {
                 // Oracle's tools write a login as `user/password@database`.
-                let user = &word[..word.rfind('@').unwrap_or(word.len())];
-                if let Some(slash) = user.find('/') {
-                    hide(range.start + slash + 1..range.start + user.len());
-                }
+                let login = word.rsplit_once('@').map_or(word, |(login, _)| login);
+                let user = login.find(['/', '@']).filter(|end| login[*end..].starts_with('/'));
+                user.into_iter()
+                    .for_each(|end| self.hide(range.start + end + 1..range.start + login.len()));
+                Expect::Option
+            }
+            Expect::Option if !is_keyword(word) => {
+                self.hide(range);
                 Expect::Option
             }
             Expect::Variable if names_a_secret(word) => Expect::Password,
-            Expect::Option if !is_keyword(word) => {
-                hide(range);
-                Expect::Option
-            }
-            _ => opened_by(word, rest, is_first || names_database),
-        };
+            _ if word.eq_ignore_ascii_case("SETENV") => Expect::Variable,
+            _ if !is_column && resembles(word, &USER_KEYWORDS) => Expect::User,
+            _ => Expect::Anything,
+        }
     }
-    match before_comment.unwrap_or(expect) {
-        Expect::Password => Expect::Password,
-        unfinished if is_joined || line.trim_end().ends_with(',') => unfinished,
-        _ => Expect::Anything,
+
+    fn hide(&mut self, in_line: Range<usize>) {
+        self.found.push(self.line_start + in_line.start..self.line_start + in_line.end);
     }
 }
 
-/// What follows `word` outside a login.
-fn opened_by(word: &str, rest: &str, may_assign: bool) -> Expect {
-    let next = rest.trim_start().chars().next();
-    // A column may be called `password` or `userid`, but then a mark comes after it.
-    let is_column = next.is_some_and(|mark| ",)=<>;".contains(mark));
-    let is_assignment = may_assign && rest.starts_with('=');
-    if word.eq_ignore_ascii_case("SETENV") {
-        Expect::Variable
-    } else if (!is_column || is_assignment) && is_password_keyword(word) {
-        Expect::Password
-    } else if !is_column && resembles(word, &USER_KEYWORDS) {
-        Expect::User
-    } else {
-        Expect::Anything
-    }
-}
-
-/// The next word of `line` from `start` on. A password may hold any mark but a blank or a comma.
+/// The next word of `line` from `start` on.
 fn next_word(line: &str, start: usize, expect: Expect) -> Option<Range<usize>> {
     let is_gap = |c: char| c.is_whitespace() || c == ',';
-    let is_mark = |c: char| is_gap(c) || "(){}=;".contains(c);
-    let start = match expect {
-        Expect::Password => {
-            let rest = line[start..].trim_start_matches(is_gap);
-            line.len() - rest.strip_prefix('=').unwrap_or(rest).trim_start().len()
-        }
-        _ => start + line[start..].find(|c| !is_mark(c))?,
+    if expect != Expect::Password {
+        let is_mark = |c: char| is_gap(c) || "(){}=;".contains(c);
+        let start = start + line[start..].find(|c| !is_mark(c))?;
+        return Some(
+            start..line[start..].find(is_mark).map_or(line.len(), |length| start + length),
+        );
+    }
+    // A password may hold any mark, and blanks and commas too if it is quoted.
+    let rest = line[start..].trim_start_matches(is_gap);
+    let rest = rest.strip_prefix('=').unwrap_or(rest).trim_start_matches(is_gap);
+    let quoted = match rest.chars().next()? {
+        quote @ ('"' | '\'') => rest.rfind(quote).filter(|close| *close > 0).unwrap_or(rest.len()),
+        _ => 0,
     };
-    let rest = &line[start..];
-    let first = rest.chars().next()?;
-    let quoted = match expect {
-        Expect::Password if "'\"".contains(first) => rest.rfind(first).filter(|close| *close > 0),
-        _ => Some(0),
-    };
-    let from = quoted.unwrap_or(rest.len());
-    let length =
-        rest[from..].find(|c| if expect == Expect::Password { is_gap(c) } else { is_mark(c) });
-    Some(start..start + length.map_or(rest.len(), |length| from + length).max(first.len_utf8()))
+    let start = line.len() - rest.len();
+    Some(start..rest[quoted..].find(is_gap).map_or(line.len(), |length| start + quoted + length))
 }
 
-fn is_password_keyword(word: &str) -> bool {
+fn is_password_keyword(word: &str, in_login: bool) -> bool {
     let word = word.trim_end_matches(':');
-    PASSWORD_ABBREVIATIONS.iter().any(|short| short.eq_ignore_ascii_case(word))
+    in_login && PASSWORD_ABBREVIATIONS.iter().any(|short| short.eq_ignore_ascii_case(word))
         || resembles(word, &PASSWORD_KEYWORDS)
 }
 
@@ -207,23 +226,32 @@ pub(super) fn names_a_secret(name: &str) -> bool {
     ["PASS", "PW", "SECRET"].iter().any(|part| name.contains(part))
 }
 
-/// The words inside the brackets of every macro call in a file, commented-out calls included.
-pub(super) fn macro_arguments<'a>(
-    text: &'a str,
-    file: &'a Lexed,
-) -> impl Iterator<Item = Range<usize>> + 'a {
+/// The text inside the brackets of every macro call in a file, commented-out calls included.
+/// `names` are those of the known macros and parameters, in lower case.
+pub(super) fn macro_arguments(
+    text: &str,
+    file: &Lexed,
+    names: &HashSet<&str>,
+) -> impl Iterator<Item = Range<usize>> {
     let mut depth = 0usize;
     let in_calls = file.tokens.windows(2).filter_map(move |pair| {
+        let range = pair[1].span.range();
         match (pair[0].kind, pair[1].kind) {
             (Kind::MacroName, Kind::Open) => depth += 1,
-            (_, Kind::Open) if depth > 0 => depth += 1,
-            (_, Kind::Close) => depth = depth.saturating_sub(1),
-            (_, Kind::Word | Kind::Literal) if depth > 0 => return Some(pair[1].span.range()),
-            _ => {}
+            _ if depth == 0 => {}
+            (_, Kind::Open) => depth += 1,
+            (_, Kind::Close) => depth -= 1,
+            (_, Kind::Comma | Kind::Newline | Kind::OpenBrace | Kind::CloseBrace) => {}
+            (_, Kind::MacroName) if names.contains(&*text[range.clone()].to_lowercase()) => {}
+            _ => return Some(range),
         }
         None
     });
     let in_comments = file.comments.iter().filter_map(|comment| {
+        // A `--` in the middle of a word may have cut an argument in two.
+        if text[..comment.start].ends_with(|c: char| !c.is_whitespace() && !",;)".contains(c)) {
+            return Some(comment.clone());
+        }
         let name = comment.start + text[comment.clone()].find('#')?;
         Some(name + text[name..comment.end].find('(')? + 1..comment.end)
     });

@@ -69,7 +69,7 @@ impl Reader<'_, '_> {
         Text {
             is_quoted: unquoted.is_some(),
             value: unquoted.unwrap_or_else(|| pair.as_str().to_owned()),
-            holds_secret: self.parser.expansion.holds_secret(self.range(pair)),
+
             at: self.locate(pair),
         }
     }
