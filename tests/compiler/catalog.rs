@@ -1,0 +1,86 @@
+use std::collections::HashSet;
+
+use rgg::catalog::{self, Keyword};
+
+use crate::support::{codes, compiled, plan, values};
+
+#[test]
+fn each_spelling_has_one_meaning() {
+    let lists = catalog::parameters().map(|parameter| parameter.options.iter().collect());
+    for list in lists.chain([catalog::parameters().collect::<Vec<&Keyword>>()]) {
+        let mut seen = HashSet::new();
+        for spelling in list.into_iter().flat_map(Keyword::spellings) {
+            assert_eq!(spelling, spelling.to_uppercase());
+            assert!(seen.insert(spelling), "{spelling} is listed twice");
+        }
+    }
+}
+
+#[test]
+fn what_would_change_data_is_unsupported() {
+    let replicat = |body: &str| format!("REPLICAT r\n{body}");
+    let extract = |body: &str| format!("EXTRACT e\nEXTTRAIL aa\n{body}");
+    for (text, listed) in [
+        (replicat("HANDLECOLLISIONS"), "HANDLECOLLISIONS"),
+        (replicat("REPERROR (DEFAULT, DISCARD)"), "REPERROR"),
+        (replicat("SQLEXEC 'delete from t; -- all'"), "SQLEXEC"),
+        (replicat("DDL\nINCLUDE MAPPED"), "DDL"),
+        (replicat("_SECRETSWITCH 1"), "_SECRETSWITCH"),
+        (replicat("ASSUMETARGETDEFS OVERRIDE"), "ASSUMETARGETDEFS OVERRIDE"),
+        (replicat("DBOPTIONS SETTAG 07"), "DBOPTIONS SETTAG"),
+        (replicat("DBOPTIONS TURBO 9"), "DBOPTIONS TURBO"),
+        (replicat("EXCLUDETAG 0a"), "EXCLUDETAG 0A"),
+        (replicat("REPORTCOUNT EVERY 5 MINUTES INSERTDELETES"), "INSERTDELETES"),
+        (replicat("USERID u, PASSWORD p, ENCRYPTKEY k"), "USERID ENCRYPTKEY"),
+        (replicat("DISCARDFILE ?DISCARDS"), "?NAME"),
+        (
+            replicat("MAP a.b, TARGET c.d, COLMAP (USEDEFAULTS, x = @IF (y > 1, ')', 2));"),
+            "MAP COLMAP",
+        ),
+        (replicat("MAP a.b, TARGET c.d, WHERE (x = 1);"), "MAP WHERE"),
+        (replicat("TABLE a.b, EVENTACTIONS (STOP);"), "TABLE in a Replicat"),
+        (
+            replicat(
+                "MAP a.b, TARGET c.d, RESOLVECONFLICT (INSERTROWEXISTS, (DEFAULT, IGNORE, COLS (x)));",
+            ),
+            "RESOLVECONFLICT with COLS in its DEFAULT group",
+        ),
+        (extract("TABLE a.b, COLS (x, y);"), "TABLE COLS"),
+        (extract("TABLE a.b, TARGET c.d;"), "TABLE TARGET"),
+        (extract("TRANLOGOPTIONS BUFSIZE 10 FILTERTABLE a.b"), "TRANLOGOPTIONS FILTERTABLE"),
+        (extract("GETREPLICATES"), "GETREPLICATES"),
+        (extract("ENCRYPTTRAIL AES256"), "ENCRYPTTRAIL"),
+    ] {
+        let unsupported = values(&plan(&text).unsupported);
+        assert!(unsupported.iter().any(|name| name == listed), "{text}: {unsupported:?}");
+    }
+}
+
+#[test]
+fn tuning_and_defaults_are_without_effect() {
+    let plan = plan(
+        "REPLICAT r\nBATCHSQL\nGROUPTRANSOPS 10\nnohandlecollisions\nEOFDELAYCSECS 5\n\
+         DBOPTIONS INTEGRATEDPARAMS (parallelism 2,\n eager_size 10)\n\
+         MAP a.b, TARGET c.d, THREAD (1);",
+    );
+    assert_eq!(plan.unsupported, []);
+    assert_eq!(
+        values(&plan.without_effect),
+        [
+            "BATCHSQL",
+            "GROUPTRANSOPS",
+            "NOHANDLECOLLISIONS",
+            "EOFDELAYCSECS",
+            "DBOPTIONS INTEGRATEDPARAMS",
+            "MAP THREAD"
+        ]
+    );
+}
+
+#[test]
+fn a_parameter_of_another_process_is_an_error_only_if_it_would_be_carried_out() {
+    let misplaced = compiled("REPLICAT r\nTRANLOGOPTIONS EXCLUDEUSER u");
+    assert_eq!((codes(&misplaced), misplaced.has_errors()), (vec!["wrong-process"], true));
+    let harmless = compiled("REPLICAT r\nLOGALLSUPCOLS");
+    assert_eq!((codes(&harmless), harmless.has_errors()), (vec!["wrong-process"], false));
+}

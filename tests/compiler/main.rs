@@ -1,0 +1,15 @@
+//! Tests of the compiler, through the library and through the `rgg` binary.
+
+mod catalog;
+mod cli;
+mod connections;
+mod declarations;
+mod includes;
+mod limits;
+mod macros;
+mod robustness;
+mod saved;
+mod secrets;
+mod snapshots;
+mod statements;
+mod support;
