@@ -82,10 +82,12 @@ impl Expansion {
     /// An error for each call of a macro that is not defined. They are kept apart because a
     /// fragment may rely on the macros of the file that includes it.
     pub fn unknown_macros(&self) -> Vec<Diagnostic> {
+        // Each suggestion is a search through every macro.
+        const SUGGESTIONS: usize = 20;
         let mut known: Vec<_> = self.macros.values().map(|known| known.name).collect();
         known.sort_by_key(|name| self.sources.text(*name));
         let calls = self.tokens.iter().filter(|token| token.kind == Kind::UnknownMacro);
-        let explain = |call: &Placed| {
+        let explain = |(index, call): (usize, &Placed)| {
             let name = self.quote(call.range());
             let message = format!("no macro or parameter `{name}` is defined at this point");
             let error = Diagnostic::error("unknown-macro", &self.locate(call.range()), message);
@@ -97,6 +99,9 @@ impl Expansion {
                     .with_related(&self.sources.locate(later.name), "defined here, after the call")
                     .with_help("move the definition, or its INCLUDE, above the call");
             }
+            if index >= SUGGESTIONS {
+                return error;
+            }
             let parameters = self.macros.values().filter(|outer| outer.contains(call.span));
             let parameters = parameters.flat_map(|outer| outer.parameter_names());
             let macros = known.iter().map(|name| self.sources.text(*name));
@@ -105,7 +110,7 @@ impl Expansion {
                 None => error.with_help("define it with MACRO, or start a comment with `--`"),
             }
         };
-        calls.filter(|_| !self.lacks_text).take(limits::ERRORS).map(explain).collect()
+        calls.filter(|_| !self.lacks_text).take(limits::ERRORS).enumerate().map(explain).collect()
     }
 
     /// Where `?NAME` asks for a value from the environment.
