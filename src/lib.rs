@@ -10,6 +10,7 @@ pub mod conflict;
 pub mod db;
 pub mod diagnostic;
 mod durable;
+pub mod files;
 pub mod mapping;
 pub mod name;
 pub mod plan;

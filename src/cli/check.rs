@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::files::{compile_path, find_parameter_files};
 use super::render::Renderer;
 use super::{Failure, Format, note, print};
 use crate::diagnostic::{Diagnostic, Location, Severity, counted};
+use crate::files::{compile_path, find_parameter_files};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

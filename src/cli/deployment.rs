@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{compile_path, find_parameter_files, read_text, site_of};
 use super::render::report;
 use super::{Failure, logging};
 use crate::compile::FileKind;
+use crate::files::{compile_path, find_parameter_files, read_text, site_of};
 use crate::plan::{Process, SavedPlan};
 use crate::process::Job;
 use crate::site::{self, Options};

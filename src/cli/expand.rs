@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::files::with_input;
 use super::render::report;
 use super::{Failure, print};
+use crate::files::with_input;
 use crate::syntax::expand;
 
 #[derive(clap::Args)]

@@ -4,7 +4,6 @@ mod check;
 mod demo;
 mod deployment;
 mod expand;
-pub mod files;
 mod logging;
 mod plan;
 pub mod render;

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::files::{site_of, with_input};
 use super::render::report;
 use super::{Failure, Format, print};
 use crate::compile::compile;
+use crate::files::{site_of, with_input};
 use crate::plan::SavedPlan;
 
 #[derive(clap::Args)]

@@ -12,9 +12,9 @@ use miette::{
     SourceCode, SourceSpan, SpanContents,
 };
 
-use super::files::with_input;
 use super::{Failure, note};
 use crate::diagnostic::{Diagnostic, Location, Severity};
+use crate::files::with_input;
 use crate::syntax::expand;
 
 /// One diagnostic as text for standard error. Secrets in the quoted lines are masked, and a place

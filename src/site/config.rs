@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use crate::cli::files::read_text;
 use crate::diagnostic::{Diagnostic, Located, Location};
+use crate::files::read_text;
 use crate::syntax::{Declaration, declarations};
 
 pub struct Site {

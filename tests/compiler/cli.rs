@@ -1,8 +1,8 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use rgg::cli::files::{compile_path, site_of};
 use rgg::cli::render::render;
+use rgg::files::{compile_path, site_of};
 
 use crate::support::{command, fixtures, folder_with, rgg};
 

@@ -1,4 +1,4 @@
-use rgg::cli::files::compile_path;
+use rgg::files::compile_path;
 use rgg::plan::{LoadError, SavedPlan};
 use serde_json::{Value, json};
 

@@ -1,0 +1,99 @@
+//! Holds the source tree to the direction of imports that `docs/architecture.md` describes.
+
+use std::fs;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+/// Each module, and the modules above it in this list that it may use.
+const LAYERS: &[(&str, &str)] = &[
+    ("name", ""),
+    ("diagnostic", ""),
+    ("durable", ""),
+    ("catalog", "diagnostic"),
+    ("plan", "diagnostic name"),
+    ("syntax", "catalog diagnostic plan"),
+    ("compile", "catalog diagnostic plan syntax"),
+    ("row", "name"),
+    ("mapping", "row"),
+    ("conflict", "plan row"),
+    ("bind", "conflict diagnostic mapping name plan row"),
+    ("trail", "durable name row"),
+    ("db", "name plan row trail"),
+    ("process", "bind conflict db diagnostic durable mapping name plan row trail"),
+    ("files", "compile diagnostic syntax"),
+    ("site", "db diagnostic files plan process syntax trail"),
+    ("cli", "compile diagnostic files plan process site syntax"),
+];
+
+/// Each way to reach outside the program, and the modules that may use it.
+const EFFECTS: &[(&str, &str)] = &[
+    ("std::fs", "cli durable files process trail"),
+    ("std::env", "cli site"),
+    ("tokio", "cli db process"),
+    ("sqlx", "db"),
+    ("pgwire_replication", "db"),
+    // The demo plays the application.
+    ("rusqlite", "cli db"),
+];
+
+struct Source {
+    module: String,
+    file: String,
+    /// Without tests and comments.
+    code: String,
+}
+
+fn sources() -> Vec<Source> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut sources = Vec::new();
+    for entry in WalkDir::new(&root) {
+        let path = entry.unwrap().into_path();
+        let file = path.strip_prefix(&root).unwrap().to_str().unwrap().to_owned();
+        let module = file.split(['/', '.']).next().unwrap().to_owned();
+        if file.ends_with(".rs")
+            && !file.ends_with("tests.rs")
+            && !["main", "lib"].contains(&&*module)
+        {
+            let text = fs::read_to_string(&path).unwrap();
+            let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+            let code = lines.filter(|line| !line.trim_start().starts_with("//")).collect();
+            sources.push(Source { module, file, code });
+        }
+    }
+    assert!(sources.len() > LAYERS.len());
+    sources
+}
+
+#[test]
+fn modules_use_only_the_layers_below_them() {
+    let mut breaches = Vec::new();
+    for Source { module, file, code } in sources() {
+        let layer = LAYERS.iter().position(|(name, _)| *name == module);
+        let layer = layer.unwrap_or_else(|| panic!("{module} has no layer"));
+        for path in code.split("crate::").skip(1) {
+            // `crate::{a, b}` names no module here, so it counts as a breach and cannot hide one.
+            let import = path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+            let is_below = LAYERS[..layer].iter().any(|(name, _)| *name == import);
+            let is_allowed =
+                is_below && LAYERS[layer].1.split(' ').any(|allowed| allowed == import);
+            if import != module && !is_allowed {
+                breaches.push(format!("{file} uses crate::{import}"));
+            }
+        }
+    }
+    assert_eq!(breaches, [""; 0]);
+}
+
+#[test]
+fn the_core_has_no_effects() {
+    let mut breaches = Vec::new();
+    for Source { module, file, code } in sources() {
+        for (effect, users) in EFFECTS {
+            if code.contains(effect) && !users.split(' ').any(|user| user == module) {
+                breaches.push(format!("{file} uses {effect}"));
+            }
+        }
+    }
+    assert_eq!(breaches, [""; 0]);
+}
