@@ -101,6 +101,8 @@ impl Address {
         tls.client_cert_pem_path = file("sslcert");
         tls.client_key_pem_path = file("sslkey");
         let host = host.trim_matches(['[', ']']);
+        // Unless it is named here too, the client refuses to verify a host given by IP address.
+        tls.sni_hostname = Some(host.to_owned());
         ReplicationConfig::new(
             host,
             options.get_username(),
