@@ -18,6 +18,8 @@ pub fn deliver(sites: &[&Site]) -> Outcome {
 }
 
 /// Runs only the Extracts of `sites` until idle, so that changes wait in their trails.
+///
+/// SQLite's triggers cannot see commits, so there this is also what ends a trail's transaction.
 #[track_caller]
 pub fn capture(sites: &[&Site]) -> Outcome {
     rgg("run").args(sites.iter().map(|site| site.path("dirprm/ext.prm"))).until_idle().succeeds()

@@ -1,0 +1,29 @@
+//! End-to-end tests: the real `rgg` binary between real databases, judged by the rows that arrive.
+//!
+//! A scenario is written once, as a function of a [`support::Pair`], and `scenarios!` makes a test
+//! of it for each kind of source and target it applies to. `tests/run` sets up a machine for them.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod active_active;
+mod apply_order;
+mod conflicts;
+mod connections;
+mod examples;
+mod keys;
+mod kills;
+mod lifecycle;
+mod positions;
+mod postgres_capture;
+mod refusals;
+mod routes;
+mod row_images;
+mod saved_plans;
+mod secrets;
+mod selection;
+mod sqlite_capture;
+mod trails;
+mod transactions;
+mod truncates;
+mod values;
