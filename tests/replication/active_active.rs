@@ -10,6 +10,7 @@ scenarios!(two_way:
     an_update_beats_the_delete_it_crosses,
     a_delete_after_a_crossed_update_diverges_as_the_rules_dictate,
     live_conflicting_writes_end_equal,
+    a_tie_that_splits_the_sites_is_warned_of,
     usemax_against_usemaxeq_settles_a_tie,
     a_site_never_conflicts_with_its_own_earlier_change,
     a_clash_on_a_second_unique_key_stops_and_shows_the_row,
@@ -131,6 +132,17 @@ fn live_conflicting_writes_end_equal(pair: Pair) {
 
     assert_eq!(sites.a.count("staff"), written[0].max(written[1]) + 5);
     assert_same_table(&sites.sites(), "staff");
+}
+
+fn a_tie_that_splits_the_sites_is_warned_of(pair: Pair) {
+    let sites = latest_wins(pair);
+    let log = sites.cross(&rename("From A", "09:00"), &rename("From B", "09:00")).stderr;
+
+    assert_eq!(
+        sites.sites().map(|site| site.value("SELECT name FROM staff")),
+        ["From A", "From B"]
+    );
+    assert_mentions(&log, &["a tie", "staff", "changed", "may now differ"]);
 }
 
 fn usemax_against_usemaxeq_settles_a_tie(pair: Pair) {

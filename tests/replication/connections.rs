@@ -99,3 +99,16 @@ fn ctrl_c_ends_a_run_that_is_waiting_for_its_server() {
     flow.replicate(&events(1, 1));
     flow.assert_events_arrived_once(1);
 }
+
+#[test]
+fn a_run_until_idle_gives_up_on_a_server_that_stays_away() {
+    let server = Server::private("");
+    let flow = OneWay::of_events(Site::new(Engine::Sqlite), Site::on(&server));
+    server.stop();
+    flow.source.commit(&events(1, 1));
+    flow.try_deliver().fails_naming(&["30 seconds", &server.port.to_string()]);
+
+    server.start();
+    flow.deliver();
+    flow.assert_events_arrived_once(1);
+}

@@ -10,7 +10,7 @@ use crate::routes::{CHAIN, MESH, all_but_applied_work, network};
 use crate::scenarios;
 use crate::support::*;
 
-scenarios!(like_pairs: one_way_survives_a_hundred_kills);
+scenarios!(like_pairs: one_way_survives_a_hundred_kills, a_backlog_survives_kills_as_it_drains);
 
 #[test]
 fn a_chain_of_both_databases_survives_a_hundred_kills() {
@@ -42,6 +42,32 @@ fn one_way_survives_a_hundred_kills(pair: Pair) {
 
     assert_holds(&flow.source, &[at_source]);
     assert_holds(&flow.target, &[at_source, at_target]);
+}
+
+/// A backlog takes other paths: large reads, merged changes, and files that roll over.
+fn a_backlog_survives_kills_as_it_drains(pair: Pair) {
+    const BURSTS: usize = 12;
+    const TRANSACTIONS: usize = 300;
+    let flow = OneWay::new(pair, &format!("{SCHEMA}; {EVENTS}")).logging_whole_rows();
+    let maps = format!("{MAPS}\nMAP public.event, TARGET public.event;");
+    let flow = flow.replicat(&maps).rolling_over_each_megabyte().capturing();
+    let mut application = flow.source.connect();
+    let ballast = "x".repeat(2000);
+
+    for burst in 0..BURSTS {
+        for n in burst * TRANSACTIONS + 1..=(burst + 1) * TRANSACTIONS {
+            let sql = format!("{}; INSERT INTO event VALUES ({n}, '{ballast}')", transaction(0, n));
+            application.transact(&sql);
+        }
+        let running = flow.start();
+        vary_the_moment(burst);
+        running.kill();
+    }
+    flow.deliver();
+
+    assert!(flow.source.trail_files().len() > 1);
+    assert_holds(&flow.target, &[BURSTS * TRANSACTIONS]);
+    flow.assert_events_arrived_once(BURSTS * TRANSACTIONS);
 }
 
 const ROUNDS: usize = 100;
@@ -94,8 +120,7 @@ fn write_under_kills<const N: usize>(sites: &[&Site], writers: [usize; N]) -> [u
                 progress() != before
             });
         }
-        // This waits for nothing: it spreads the kills over the phases of a batch.
-        thread::sleep(Duration::from_micros(round as u64 * 7919 % 40_000));
+        vary_the_moment(round);
         processes.remove(0).kill();
         processes.push(launch(victim));
     }
@@ -104,6 +129,11 @@ fn write_under_kills<const N: usize>(sites: &[&Site], writers: [usize; N]) -> [u
     processes.into_iter().for_each(Running::kill);
     deliver(sites);
     written
+}
+
+/// Waits for nothing in particular: it spreads the kills over the phases of a batch.
+fn vary_the_moment(round: usize) {
+    thread::sleep(Duration::from_micros(round as u64 * 7919 % 60_000));
 }
 
 /// Checks that `site` has exactly the first `written[w]` transactions of each writer `w`.

@@ -21,9 +21,7 @@ const TRANSACTIONS: usize = 10;
 /// Captures transactions of 400 kB each into files of one megabyte.
 fn fill_several_files(pair: Pair) -> OneWay {
     let flow = OneWay::new(pair, EVENTS).logging_whole_rows();
-    let declaration = format!("ADD EXTTRAIL ./{TRAIL}, EXTRACT ext, MEGABYTES 1\n");
-    flow.source.write("dirprm/ext.oby", &declaration);
-    let flow = flow.capturing();
+    let flow = flow.rolling_over_each_megabyte().capturing();
     for n in 0..TRANSACTIONS {
         flow.source.commit(&format!("INSERT INTO event VALUES ({n}, '{}')", "x".repeat(400_000)));
         capture(&[&flow.source]);

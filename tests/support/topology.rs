@@ -1,6 +1,8 @@
 //! The usual arrangements of sites, and running one scenario over several kinds of database.
 
-use super::{Engine, Outcome, Running, Site, assert_same_table, deliver, numbers, rgg, start};
+use super::{
+    Engine, Outcome, Running, Site, TRAIL, assert_same_table, deliver, numbers, rgg, start,
+};
 
 pub const ALL_TABLES: &str = "TABLE public.*;";
 pub const MAP_ALL: &str = "MAP public.*, TARGET public.*;";
@@ -96,6 +98,12 @@ impl OneWay {
 
     pub fn logging_whole_rows(self) -> Self {
         self.source.log_whole_rows();
+        self
+    }
+
+    pub fn rolling_over_each_megabyte(self) -> Self {
+        let declaration = format!("ADD EXTTRAIL ./{TRAIL}, EXTRACT ext, MEGABYTES 1\n");
+        self.source.write("dirprm/ext.oby", &declaration);
         self
     }
 
