@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 use tracing::{Instrument, Span, info, info_span, warn};
 
 use super::bell::Bell;
@@ -24,6 +24,8 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(2)];
 /// A connection that worked for this long was not part of the outage before it.
 const STEADY: Duration = Duration::from_secs(10);
+/// How long a stop waits to hear whether a commit took effect.
+const COMMIT_GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Until {
@@ -57,6 +59,11 @@ pub(super) trait Worker: Send {
     async fn teardown(&mut self) -> Result<Vec<String>>;
 
     fn statistics(&self) -> Statistics;
+
+    /// Held while cancelling `run` would leave committed work out of the statistics.
+    fn commit_lock(&self) -> Arc<Mutex<()>> {
+        Arc::default()
+    }
 }
 
 struct Supervised {
@@ -203,9 +210,14 @@ impl Supervised {
         until: Until,
         mut cancelled: watch::Receiver<bool>,
     ) -> (Self, Result<usize>) {
+        let commit_lock = self.worker.commit_lock();
+        let may_stop = async {
+            let _ = cancelled.wait_for(|cancelled| *cancelled).await;
+            tokio::time::timeout(COMMIT_GRACE, commit_lock.lock()).await
+        };
         let outcome = tokio::select! {
             biased;
-            _ = cancelled.wait_for(|cancelled| *cancelled) => Ok(0),
+            _ = may_stop => Ok(0),
             outcome = self.run_with_retries(until) => outcome,
         };
         self.bells.iter().for_each(|bell| bell.set_writing(false));

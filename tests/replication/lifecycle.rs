@@ -17,14 +17,16 @@ scenarios!(like_pairs:
 fn a_signal_stops_a_busy_run_cleanly(pair: Pair) {
     let flow = pair.event_flow();
     let load = Load::start(&flow.source, |n| events(n, n));
-    for signal in [Signal::INT, Signal::TERM] {
+    for signal in [Signal::INT, Signal::TERM].repeat(5) {
         let before = flow.target.count("event");
         let mut running = flow.start();
         running.wait_until("rows flow", || flow.target.count("event") > before);
 
         let counts = running.signal(signal).succeeds().stdout;
         let applied = flow.target.count("event") - before;
-        assert_mentions(&counts, &["rep", "event", &applied.to_string()]);
+        let of_replicat = counts.lines().find(|line| line.contains("/rep")).unwrap();
+        let inserts = of_replicat.split_whitespace().nth(2);
+        assert_eq!(inserts, Some(applied.to_string().as_str()), "{counts}");
     }
     let written = load.stop();
     flow.deliver();

@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use tokio::sync::Mutex;
 use tracing::{info, warn};
 
 use self::checkpoint::Checkpoint;
@@ -220,5 +221,9 @@ impl Worker for Replicat {
 
     fn statistics(&self) -> Statistics {
         self.ledger.statistics.clone()
+    }
+
+    fn commit_lock(&self) -> Arc<Mutex<()>> {
+        Arc::clone(&self.ledger.commit_lock)
     }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::Mutex;
 use tracing::{info, warn};
 
 use super::apply::{Attempt, Refusal};
@@ -31,6 +33,8 @@ const CONTENTION_PAUSE: Duration = Duration::from_millis(20);
 pub struct Ledger {
     pub discards: DiscardFile,
     pub statistics: Statistics,
+    /// Held from the start of a commit until it is in `statistics`.
+    pub commit_lock: Arc<Mutex<()>>,
     /// The longest route among the changes applied.
     pub most_hops: usize,
     /// The tables whose ties have been warned of.
@@ -39,7 +43,13 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn new(discards: DiscardFile) -> Self {
-        Self { discards, statistics: Statistics::new(), most_hops: 0, warned: HashSet::new() }
+        Self {
+            discards,
+            statistics: Statistics::new(),
+            commit_lock: Arc::default(),
+            most_hops: 0,
+            warned: HashSet::new(),
+        }
     }
 }
 
@@ -324,6 +334,7 @@ impl Writer<'_> {
         let mut checkpoint = self.checkpoint.clone();
         (checkpoint.sequence, checkpoint.position) = (end.sequence, end.position);
         checkpoint.origins.clone_from(&self.router.routes.own);
+        let _committing = self.ledger.commit_lock.lock().await;
         self.target.commit(&checkpoint.to_json()).await?;
         *self.checkpoint = checkpoint;
         for (name, counts) in self.router.table_names.iter().zip(self.uncommitted.drain(..)) {
