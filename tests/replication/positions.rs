@@ -9,6 +9,7 @@ scenarios!(every_pair:
 );
 scenarios!(from_postgres:
     nothing_is_confirmed_before_it_is_in_the_trail,
+    a_change_that_could_not_be_written_to_the_trail_is_not_confirmed,
     a_slot_that_falls_back_adds_no_duplicates,
     a_dropped_or_recreated_slot_is_refused,
 );
@@ -56,6 +57,29 @@ fn nothing_is_confirmed_before_it_is_in_the_trail(pair: Pair) {
     let written = load.stop();
     flow.deliver();
     flow.assert_events_arrived_once(written);
+}
+
+/// Unlike a kill, a full disk strikes at the very moment when the change is only in memory.
+fn a_change_that_could_not_be_written_to_the_trail_is_not_confirmed(pair: Pair) {
+    const TOO_LARGE: &str = "INSERT INTO event VALUES (1, repeat('x', 20000))";
+    for is_backlog in [true, false] {
+        let flow = pair.event_flow();
+        let extract = rgg_short_of_space("run").sites(&[&flow.source]);
+        let outcome = if is_backlog {
+            flow.source.commit(TOO_LARGE);
+            extract.until_idle()
+        } else {
+            let mut running = extract.spawn();
+            running.wait_for_groups(1);
+            flow.source.commit(TOO_LARGE);
+            running.finish()
+        };
+        assert!(!outcome.status.success());
+        assert_eq!(std::fs::metadata(&flow.source.trail_files()[0]).unwrap().len(), 8192);
+
+        flow.deliver();
+        flow.assert_events_arrived_once(1);
+    }
 }
 
 #[test]

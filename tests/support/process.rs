@@ -11,6 +11,8 @@ use tempfile::TempDir;
 
 use super::{PATIENCE, Site, scratch_folder, wait_at_most, wait_until};
 
+const BINARY: &str = env!("CARGO_BIN_EXE_rgg");
+
 /// `rgg run --until-idle` over `sites`, which must succeed.
 #[track_caller]
 pub fn deliver(sites: &[&Site]) -> Outcome {
@@ -34,7 +36,17 @@ pub fn start(sites: &[&Site]) -> Running {
 }
 
 pub fn rgg(subcommand: &str) -> Rgg {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rgg"));
+    isolate(Command::new(BINARY), subcommand)
+}
+
+/// As if the disk were full: the system ends the process as it writes past 8 kB of any file.
+pub fn rgg_short_of_space(subcommand: &str) -> Rgg {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"ulimit -c 0 && ulimit -f 16 && exec "$0" "$@""#, BINARY]);
+    isolate(shell, subcommand)
+}
+
+fn isolate(mut command: Command, subcommand: &str) -> Rgg {
     let steers_rgg = |name: &str| ["RGG_", "PG"].iter().any(|p| name.starts_with(p));
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(steers_rgg)) {
         command.env_remove(name);
