@@ -12,7 +12,8 @@ use crate::row::{Column, Route, Row};
 ///
 /// A *pattern* is a row that stands for any row with the same values, where an absent value
 /// matches anything. It always holds the key, and for a write to a table whose key is not unique,
-/// every column. Each pattern of a write takes at most one row, and no two take the same one.
+/// every column. Each pattern of a write takes at most one row, and of equal patterns the earlier
+/// take the rows that there are.
 #[async_trait]
 pub trait Target: Catalog {
     /// Fails with the cure if the server or the login cannot apply.

@@ -8,6 +8,7 @@ mod support;
 
 mod active_active;
 mod apply_order;
+mod batching;
 mod conflicts;
 mod connections;
 mod examples;

@@ -125,6 +125,7 @@ impl PostgresSource {
             slot::show(until),
             self.name
         );
+        let began = Instant::now();
         let mut rows = self.session.connection.copy_out_raw(&sql).await?;
         let mut is_first = true;
         loop {
@@ -145,6 +146,7 @@ impl PostgresSource {
                 self.reader.take(Message::parse(data).ok_or_else(malformed)?, feed).await?;
             }
         }
+        tracing::debug!("read the backlog to {} in {:.0?}", slot::show(until), began.elapsed());
         self.reader.decoder.position = self.reader.decoder.position.max(until);
         Ok(())
     }

@@ -164,7 +164,7 @@ impl Prepared {
         let table = &self.sql_name;
         input.finish(|v| {
             format!(
-                "WITH wanted AS (SELECT *, row_number() OVER (PARTITION BY image) AS twin \
+                "WITH wanted AS (SELECT *, row_number() OVER (PARTITION BY image ORDER BY n) AS twin \
                    FROM (SELECT v.*, ROW({values})::text COLLATE \"C\" AS image FROM {v}) v), \
                  found AS (SELECT *, row_number() OVER (PARTITION BY image) AS twin \
                    FROM (SELECT t.tableoid AS part, t.ctid AS place, ROW({columns})::text COLLATE \"C\" AS image \

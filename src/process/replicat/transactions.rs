@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
-use tracing::{info, warn};
+use tracing::{debug, info, warn};
 
 use super::apply::{Attempt, Refusal};
 use super::checkpoint::Checkpoint;
@@ -229,9 +229,12 @@ impl<'a> Transactions<'a> {
 
 impl Writer<'_> {
     async fn transact(&mut self, steps: &[Step], end: End) -> std::result::Result<(), Trouble> {
+        let began = Instant::now();
         self.target.begin(Patience::GivesWay).await?;
         self.apply(steps).await?;
-        Ok(self.commit(end).await?)
+        self.commit(end).await?;
+        debug!("applied {} changes in {:.0?}", steps.len(), began.elapsed());
+        Ok(())
     }
 
     /// Applies steps within the open transaction. What fails as a set is undone and tried in

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::step::{Binding, LaneId};
 use crate::bind::Matching;
-use crate::row::{Change, ColumnType, Row, hash_value, same};
+use crate::row::{Change, ColumnType, Operation, Row, hash_value, same};
 
 /// A change, and its index among the steps.
 #[derive(Clone, Copy)]
@@ -40,7 +40,8 @@ struct Use {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
-    Takes,
+    /// With which statement, and in which lane.
+    Takes(Operation, LaneId),
     Gives,
     Keeps,
 }
@@ -63,9 +64,10 @@ pub fn sort<'a>(binding: &Binding, items: &[Item<'a>]) -> Vec<Vec<Chain<'a>>> {
     for item in items {
         let key = |row| Key { row, columns: &map.rules.key };
         let (old, new) = (item.change.before().map(key), item.change.after().map(key));
+        let takes = Role::Takes(item.change.operation(), item.lane);
         let keys = match (old, new) {
             (Some(old), Some(new)) if old == new => [Some((old, Role::Keeps)), None],
-            _ => [old.map(|old| (old, Role::Takes)), new.map(|new| (new, Role::Gives))],
+            _ => [old.map(|old| (old, takes)), new.map(|new| (new, Role::Gives))],
         };
         let is_constrained = match item.change {
             Change::Update { modified, .. } => constrained.iter().any(|column| modified[*column]),
@@ -90,7 +92,7 @@ pub fn sort<'a>(binding: &Binding, items: &[Item<'a>]) -> Vec<Vec<Chain<'a>>> {
         }
         let earliest = |(key, role): &(Key, Role)| match uses.get(key) {
             None => 0,
-            // Among twins it does not matter which comes or goes first.
+            // Twins may come in any order, and one statement takes them in the order of its rows.
             Some(last)
                 if map.matching == Matching::WholeRow
                     && last.role == *role
