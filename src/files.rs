@@ -59,7 +59,12 @@ pub fn find_parameter_files(paths: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
 }
 
 fn about(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot read `{}`: {error}", path.display()))
+    let message = match path.to_string_lossy() {
+        // It may hold a password.
+        path if path.contains("://") => "a URL was given where a path belongs".to_owned(),
+        path => format!("cannot read `{path}`: {error}"),
+    };
+    io::Error::new(error.kind(), message)
 }
 
 /// The parent of the `dirprm` that `file` is in, or else the working directory.

@@ -4,7 +4,9 @@ use super::{Columns, covers};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::name::TableName;
 use crate::plan::{FetchColumns, TableRule, TrailSection, UpdateColumns};
-use crate::row::{BeforeImage, Change, Layout, LayoutColumn, Presence, TableDef, Value};
+use crate::row::{
+    BeforeImage, Change, Column, KeyStrength, Layout, LayoutColumn, Presence, TableDef, Value,
+};
 
 /// The first statement that sends `table` to this trail.
 pub fn select<'a>(section: &'a TrailSection, table: &TableName) -> Option<&'a TableRule> {
@@ -99,14 +101,13 @@ fn bind(rule: &TableRule, table: &TableDef) -> (Capture, Vec<Diagnostic>) {
             }
             None => (Vec::new(), Presence::Always),
         };
-        let of =
-            |(index, column): (usize, &crate::row::Column)| match table.logs_before(&column.name) {
-                false => Presence::Never,
-                true if key.is_empty() || key.contains(&index) || listed.contains(&index) => {
-                    Presence::Always
-                }
-                true => others,
-            };
+        let of = |(index, column): (usize, &Column)| match table.logs_before(&column.name) {
+            false => Presence::Never,
+            true if key.is_empty() || key.contains(&index) || listed.contains(&index) => {
+                Presence::Always
+            }
+            true => others,
+        };
         table.columns.iter().enumerate().map(of).collect::<Vec<_>>()
     };
     let wanted = rule.before_columns.on_update.as_ref().map(|clause| match &clause.value {
@@ -123,18 +124,21 @@ fn bind(rule: &TableRule, table: &TableDef) -> (Capture, Vec<Diagnostic>) {
         Some(FetchColumns::Only(names)) => columns.find_all(names),
         Some(FetchColumns::AllExcept(names)) => columns.all_except(names),
     };
-    let describe =
-        |((column, before_update), before_delete): ((&crate::row::Column, _), _)| LayoutColumn {
-            name: column.name.clone(),
-            kind: column.kind.clone(),
-            before_update,
-            before_delete,
-        };
+    let describe = |((column, before_update), before_delete): ((&Column, _), _)| LayoutColumn {
+        name: column.name.clone(),
+        kind: column.kind.clone(),
+        before_update,
+        before_delete,
+    };
     let layout = Layout {
         name: labelled(rule, &table.name),
         real_name: table.name.clone(),
         columns: table.columns.iter().zip(on_update).zip(on_delete).map(describe).collect(),
         key,
+        key_is_deferrable: table
+            .naming_keys()
+            .next()
+            .is_some_and(|key| key.strength == KeyStrength::Deferrable),
         whole_image_statement: table
             .whole_image_statement
             .clone()

@@ -101,6 +101,7 @@ pub fn bind_map(
     let other_keys = target.keys.iter().filter_map(|other| columns.exactly(&other.columns));
     let other_keys = other_keys.filter(|other| *other != key).collect();
     let rules = rules::bind(rule, key, &written, &mut columns);
+    columns.mistakes.extend(rules::check_against_source(rule, &rules, source, &mapping));
     if !columns.mistakes.is_empty() {
         return Err(columns.mistakes);
     }
@@ -153,7 +154,7 @@ fn map_columns(
     Err(vec![Diagnostic::error("unmapped-column", &rule.target.at, message).with_help(help)])
 }
 
-/// KEYCOLS, else the first unique key whose old values are in the trail, else the whole row.
+/// KEYCOLS, else the first unique key whose old values are in the trail, else the source's key or the whole row.
 fn choose_key(
     rule: &MapRule,
     target: &TableDef,
@@ -178,8 +179,13 @@ fn choose_key(
         return usable.clone();
     }
     let whole_row: Vec<usize> = (0..columns.names.len()).collect();
+    // A row that is known by all its values can never be found to differ.
+    let looks_for_conflicts =
+        rule.compare_columns != Default::default() || rule.conflicts != Default::default();
     match source_key.filter(|key| !key.is_empty()) {
-        Some(key) if !keys.is_empty() || !whole_row.iter().all(&is_logged) => {
+        Some(key)
+            if looks_for_conflicts || !keys.is_empty() || !whole_row.iter().all(&is_logged) =>
+        {
             (key, Matching::Declared)
         }
         _ => (whole_row, Matching::WholeRow),

@@ -3,8 +3,9 @@
 use super::Columns;
 use crate::conflict::{Compared, Group, Rules};
 use crate::diagnostic::{Diagnostic, Located};
+use crate::mapping::{MappedColumn, Mapping};
 use crate::plan::{GroupColumns, Groups, MapRule, Merge, Pick, UpdateColumns};
-use crate::row::Column;
+use crate::row::{Column, Layout};
 
 /// `written` describes the same columns as `columns`, which collects the mistakes.
 pub(super) fn bind(
@@ -60,6 +61,41 @@ pub(super) fn bind(
         }
     }
     rules
+}
+
+/// The rules that cannot be trusted with this source table.
+pub(super) fn check_against_source(
+    rule: &MapRule,
+    rules: &Rules,
+    source: &Layout,
+    mapping: &Mapping,
+) -> Vec<Diagnostic> {
+    let mut mistakes = Vec::new();
+    if let Some(clause) =
+        rule.conflicts.insert_row_exists.as_ref().filter(|_| source.key_is_deferrable)
+    {
+        let message = format!(
+            "the key of {} is deferrable, so a row that shares it for a moment would be taken for a conflict",
+            source.name
+        );
+        let help = "make the source's key NOT DEFERRABLE, or remove this rule";
+        mistakes.push(Diagnostic::error("deferrable-key", &clause.at, message).with_help(help));
+    }
+    for MappedColumn { target, source: from, .. } in
+        rules.guard_columns().into_iter().map(|column| &mapping.columns[column])
+    {
+        if source.columns[*from].kind.becomes_text_in(&target.kind) {
+            let message = format!(
+                "{} is a number at the source and text at the target, so the two would order it differently",
+                target.name
+            );
+            let help = "give the target's column a numeric type";
+            mistakes.push(
+                Diagnostic::error("unordered-column", &rule.target.at, message).with_help(help),
+            );
+        }
+    }
+    mistakes
 }
 
 fn value<T: Copy>(clause: &Option<Located<T>>) -> Option<T> {

@@ -6,6 +6,7 @@
 mod tests;
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use crate::plan::{Guard, Merge, Pick, Skip, WholeRow};
@@ -25,6 +26,21 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// The columns that `USEMAX` and its kin decide by.
+    pub fn guard_columns(&self) -> BTreeSet<usize> {
+        let on_insert = self
+            .insert_row_exists
+            .iter()
+            .flatten()
+            .map(|group| Merge::Pick(group.resolution.clone()));
+        let on_update =
+            self.update_row_exists.iter().flatten().map(|group| group.resolution.clone());
+        let column = |resolution| {
+            if let Merge::Pick(Pick::By(_, column)) = resolution { Some(column) } else { None }
+        };
+        on_insert.chain(on_update).filter_map(column).collect()
+    }
+
     /// The columns that `USEDELTA` adds to.
     pub fn delta_columns(&self) -> impl Iterator<Item = usize> {
         let groups = self

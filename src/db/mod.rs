@@ -25,6 +25,8 @@ pub struct Error {
     pub message: String,
     /// What the user can do about it.
     pub help: Option<String>,
+    /// The source table at fault, where a call was about several.
+    pub table: Option<TableName>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +35,8 @@ pub enum ErrorKind {
     Unreachable,
     /// Another transaction is in the way. The same work may succeed later.
     Contended,
+    /// A table has changed since it was prepared. A new connection will see it as it is.
+    Outdated,
     /// Another process is running this group.
     InUse,
     /// The database refused the data. Fewer rows, or another order, may succeed.
@@ -43,7 +47,7 @@ pub enum ErrorKind {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), help: None }
+        Self { kind, message: message.into(), help: None, table: None }
     }
 
     pub fn fatal(message: impl Into<String>) -> Self {
@@ -52,6 +56,11 @@ impl Error {
 
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
+        self
+    }
+
+    fn about(mut self, table: &TableName) -> Self {
+        self.table = Some(table.clone());
         self
     }
 

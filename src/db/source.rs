@@ -19,6 +19,11 @@ pub trait Source: Catalog {
     /// Fails with the cure if the server or the login cannot capture.
     async fn check_settings(&mut self) -> Result<()>;
 
+    /// Text that changes whenever a table may have stopped being fit to capture.
+    async fn revision(&mut self) -> Result<String> {
+        Ok(String::new())
+    }
+
     /// Each partition, with each table that holds it. If both are captured, changes come under the
     /// name of the one that holds.
     async fn partitions(&mut self) -> Result<Vec<(TableName, TableName)>> {
@@ -75,7 +80,7 @@ impl Wanted {
             .with_help(format!(
                 "while nothing writes to it, copy its rows to the target and name it in a TABLE \
                  statement of its own; or leave it out with TABLEEXCLUDE {name}"
-            ))
+            )).about(name)
     }
 }
 

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use super::{Catalog, Owner, Result};
+use super::{Catalog, Error, ErrorKind, Owner, Result};
 use crate::name::{Id, TableName};
 use crate::row::{Column, Route, Row};
 
@@ -60,6 +60,12 @@ pub trait Target: Catalog {
     /// Reads and locks the rows that have the keys of `rows`, each with the index of its key.
     async fn lock(&mut self, table: Handle, rows: &[&Row]) -> Result<Vec<(usize, Row)>>;
 
+    /// The rows as the table would give them back. That differs only for text which the database
+    /// reads as a type of its own, such as JSON.
+    async fn normalise(&mut self, _table: Handle, rows: &[&Row]) -> Result<Vec<Row>> {
+        Ok(rows.iter().map(|row| (*row).clone()).collect())
+    }
+
     /// Empties exactly these tables, at once.
     async fn truncate(&mut self, tables: &[TableName]) -> Result<()>;
 
@@ -77,6 +83,8 @@ pub struct Origins {
     pub own: Vec<Id>,
     /// Of Extracts that may belong to the database that this one was copied from.
     pub doubtful: Vec<Id>,
+    /// Differs between a database and its copies. It may also change when the database moves.
+    pub instance: String,
 }
 
 /// A prepared [`Shape`].
@@ -90,6 +98,13 @@ pub struct Shape {
     pub columns: Vec<Column>,
     pub key: Vec<usize>,
     pub key_is_unique: bool,
+}
+
+impl Shape {
+    /// A column that has been narrowed since the shape was prepared would round its values.
+    pub(super) fn outdated(&self) -> Error {
+        Error::new(ErrorKind::Outdated, format!("the definition of {} has changed", self.table))
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -126,8 +141,7 @@ impl Claim {
     }
 
     pub(super) fn from_json(json: &str) -> Result<Self> {
-        serde_json::from_str(json).map_err(|error| {
-            super::Error::fatal(format!("a row of rgg_route cannot be read: {error}"))
-        })
+        serde_json::from_str(json)
+            .map_err(|error| Error::fatal(format!("a row of rgg_route cannot be read: {error}")))
     }
 }

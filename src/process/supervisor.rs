@@ -264,7 +264,11 @@ impl Supervised {
         let Fault::Database(mut error) = fault else { return Err(fault) };
         // After a cut, the copy that holds the lock is this group's own old connection.
         let is_own_ghost = error.kind == ErrorKind::InUse && self.has_started;
-        if !matches!(error.kind, ErrorKind::Unreachable | ErrorKind::Contended) && !is_own_ghost {
+        if !matches!(
+            error.kind,
+            ErrorKind::Unreachable | ErrorKind::Contended | ErrorKind::Outdated
+        ) && !is_own_ghost
+        {
             return Err(error.into());
         }
         let (since, said) = self.outage.get_or_insert_with(|| (Instant::now(), String::new()));

@@ -81,6 +81,13 @@ impl Change {
         }
     }
 
+    pub fn locator_mut(&mut self) -> &mut Row {
+        let (Self::Insert { after: row }
+        | Self::Update { before: row, .. }
+        | Self::Delete { before: row }) = self;
+        row
+    }
+
     /// Roughly the bytes of memory that the change keeps in use.
     pub fn weight(&self) -> usize {
         let images = self.before().into_iter().chain(self.after());

@@ -27,6 +27,8 @@ pub struct Column {
     pub nullable: bool,
     /// The database computes it, so it is never written.
     pub generated: bool,
+    /// An update may not name it, even to set the value that it has.
+    pub is_write_once: bool,
     /// A constraint other than NOT NULL or the primary key reads it, so no value may be skipped.
     pub constrained: bool,
 }
@@ -75,7 +77,14 @@ impl TableDef {
 
 impl Column {
     pub fn plain(name: impl Into<String>, kind: ColumnType) -> Self {
-        Self { name: name.into(), kind, nullable: true, generated: false, constrained: false }
+        Self {
+            name: name.into(),
+            kind,
+            nullable: true,
+            generated: false,
+            is_write_once: false,
+            constrained: false,
+        }
     }
 }
 
@@ -129,6 +138,19 @@ impl ColumnType {
         )
     }
 
+    /// Whether these are numbers that a column of type `target` would store as text.
+    pub fn becomes_text_in(&self, target: &Self) -> bool {
+        let is_text = matches!(
+            target,
+            Self::Text { .. } | Self::Padded { .. } | Self::Dynamic(Affinity::Text)
+        );
+        match self {
+            Self::Integer { .. } | Self::Float { .. } => is_text,
+            Self::Decimal(_) => is_text || *target == Self::Dynamic(Affinity::None),
+            _ => false,
+        }
+    }
+
     /// Whether rgg knows which of two values is the greater.
     pub fn is_ordered(&self) -> bool {
         !matches!(self, Self::Other(_))
@@ -170,6 +192,8 @@ pub struct Layout {
     pub columns: Vec<LayoutColumn>,
     /// Empty if the table has no key.
     pub key: Vec<usize>,
+    /// Two rows may have one key in the middle of a transaction.
+    pub key_is_deferrable: bool,
     /// Set if the log holds less than whole before images: the statement that mends that.
     pub whole_image_statement: Option<String>,
 }

@@ -26,6 +26,12 @@ pub fn endpoint(
         (None, Some(url)) => (url.to_owned(), Path::new("")),
         (None, None) => match &site.config.default_database {
             Some(url) if url::is_url(url) => (url.clone(), site.folder.as_path()),
+            // It may be a connection string, with a password that must not be repeated.
+            Some(other) if other.contains(['=', '@', ':', '/']) => {
+                let message = "default_database in rgg.toml is neither a URL nor a name";
+                let help = "write postgres://user@host:port/database, sqlite:path, or a name from [databases]";
+                return Err(Diagnostic::error("database-url", at, message).with_help(help).into());
+            }
             Some(name) => (named(site, name, at)?, site.folder.as_path()),
             None => (variable(DEFAULT_VARIABLE).ok_or_else(|| no_database(at))?, Path::new("")),
         },

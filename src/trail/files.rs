@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
@@ -160,6 +160,15 @@ impl Frames {
             return Err(self.damaged(frame.offset, "a block fails its checksum"));
         }
         Ok(payload.into())
+    }
+
+    /// A file that has been moved or removed will not be written again, nor followed by another.
+    pub fn require_in_place(&self) -> Result<(), Error> {
+        let open = self.file.metadata().map_err(Error::io(&self.path))?;
+        if fs::metadata(&self.path).map_err(Error::io(&self.path))?.ino() == open.ino() {
+            return Ok(());
+        }
+        Err(Error::Replaced { path: self.path.clone() })
     }
 
     pub fn damaged(&self, offset: u64, problem: &'static str) -> Error {

@@ -65,6 +65,8 @@ pub enum Error {
     Damaged { path: PathBuf, offset: u64, problem: &'static str },
     #[error("trail file {} is missing", path.display())]
     Missing { path: PathBuf },
+    #[error("trail file {} was replaced while it was being read", path.display())]
+    Replaced { path: PathBuf },
     #[error(
         "trail file {} has format version {version}, and this rgg reads up to version {FORMAT_VERSION}",
         path.display()

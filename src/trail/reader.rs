@@ -32,6 +32,8 @@ pub struct Reader {
 #[derive(Debug)]
 pub struct Chunk {
     pub sequence: u32,
+    /// The frame's size. Any one of its values keeps all of it in memory.
+    pub bytes: usize,
     /// Present in the first chunk of each file, where table numbers start afresh.
     pub header: Option<Arc<Header>>,
     /// Each with its offset in the file.
@@ -77,7 +79,9 @@ impl Reader {
                 return attempt;
             }
             let next = match self.trail.open(self.file.header.sequence + 1) {
-                Err(Error::Missing { .. }) => return attempt,
+                Err(Error::Missing { .. }) => {
+                    return self.file.frames.require_in_place().and(attempt);
+                }
                 next => next?,
             };
             if next.header.identity != self.file.header.identity {
@@ -113,6 +117,7 @@ impl Reader {
         self.offset = frame.end();
         Ok(Some(Chunk {
             sequence: self.file.header.sequence,
+            bytes: frame.length as usize,
             header: self.fresh_header.take(),
             records,
         }))

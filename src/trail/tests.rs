@@ -17,7 +17,14 @@ fn layout(width: usize) -> Layout {
     };
     let name = TableName::new("shop", "item");
     let columns = (0..width).map(column).collect();
-    Layout { real_name: name.clone(), name, columns, key: vec![0], whole_image_statement: None }
+    Layout {
+        real_name: name.clone(),
+        name,
+        columns,
+        key: vec![0],
+        key_is_deferrable: false,
+        whole_image_statement: None,
+    }
 }
 
 fn start(max_file_bytes: u64) -> (TempDir, Trail, Writer) {

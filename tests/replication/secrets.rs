@@ -177,3 +177,29 @@ fn require_tls(server: &Server, keys: &Path) {
     server.configure("ssl = on");
     server.start();
 }
+
+#[test]
+fn a_password_in_the_wrong_place_is_not_repeated() {
+    const SECRET: &str = "opensesame";
+    let site = Site::new(Engine::Sqlite);
+    site.write("dirprm/ext.prm", "EXTRACT ext\nEXTTRAIL dirdat/aa\nTABLE a.b;");
+    let run = || rgg("run").sites(&[&site]);
+    let mut outcomes = vec![
+        run().args(["--db", &format!("postgres://u:1?{SECRET}@127.0.0.1:1/shop")]).until_idle(),
+        run().arg(format!("postgres://u:{SECRET}@127.0.0.1:1/shop")).until_idle(),
+    ];
+    for config in [
+        format!("default_database = 'host=127.0.0.1 password={SECRET}'"),
+        format!("databases = 'postgres://u:{SECRET}@127.0.0.1'"),
+    ] {
+        site.write("rgg.toml", &config);
+        outcomes.push(run().until_idle());
+    }
+    for outcome in outcomes {
+        assert!(
+            !outcome.status.success() && !outcome.printed().contains(SECRET),
+            "{}",
+            outcome.printed()
+        );
+    }
+}

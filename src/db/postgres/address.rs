@@ -53,9 +53,14 @@ impl Address {
             } else if OTHER_PARAMETERS.contains(&&*name) {
                 parameters.push((name, value));
             } else {
+                // With a stray `?` in a password, the rest of it lands here.
+                let is_name = name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+                let problem = format!(
+                    "rgg does not know its parameter {}",
+                    if is_name { &name } else { "…" }
+                );
                 let known = [&OTHER_PARAMETERS[..], &FILE_PARAMETERS].concat().join(", ");
-                return Err(invalid(&format!("rgg does not know its parameter {name}"))
-                    .with_help(format!("it knows {known}")));
+                return Err(invalid(&problem).with_help(format!("it knows {known}")));
             }
         }
         // Through the URL, so that the password file is searched for the right user.

@@ -1,5 +1,8 @@
 //! Table definitions, from the system catalogs.
 
+use sqlx::Row as _;
+use sqlx::postgres::PgRow;
+
 use super::qualified;
 use super::session::Session;
 use crate::db::{Result, joined};
@@ -12,7 +15,8 @@ pub struct Table {
     /// One for each column of the definition.
     pub attributes: Vec<Attribute>,
     pub is_partitioned: bool,
-    pub is_logged: bool,
+    /// The table or the partitions of it whose changes never reach the WAL.
+    pub unlogged: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -60,12 +64,89 @@ pub async fn partitions(session: &mut Session) -> Result<Vec<(TableName, TableNa
         .collect())
 }
 
+/// Changes whenever a table, a partition or a key comes or goes, or a replica identity changes.
+pub async fn revision(session: &mut Session) -> Result<String> {
+    const SQL: &str = "
+        SELECT coalesce(sum(hashtext(concat_ws(' ', oid, relreplident, relpersistence, relispartition))), 0)::text
+        FROM pg_class WHERE relkind IN ('r', 'p', 'i', 'I', 'f') AND relpersistence <> 't'";
+    Ok(session.row::<(String,)>(SQL, &[]).await?.0)
+}
+
+/// For each table, text that changes whenever one of its columns does.
+pub async fn column_revisions(session: &mut Session, tables: Vec<String>) -> Result<Vec<String>> {
+    const SQL: &str = "
+        SELECT (SELECT coalesce(string_agg(concat_ws(' ', attname, atttypid, atttypmod), ' ' ORDER BY attnum), '')
+                FROM pg_attribute WHERE attrelid = to_regclass(name) AND attnum > 0)
+        FROM unnest($1::text[]) WITH ORDINALITY AS given (name, number) ORDER BY number";
+    Ok(sqlx::query_scalar(SQL).bind(tables).fetch_all(&mut session.connection).await?)
+}
+
+struct Index {
+    columns: Vec<String>,
+    is_primary: bool,
+    is_immediate: bool,
+    is_identity: bool,
+}
+
+/// A table or one of its partitions.
+struct Member {
+    name: String,
+    /// The letter of its replica identity.
+    identity: String,
+    is_partitioned: bool,
+    is_logged: bool,
+    observes_order: bool,
+}
+
 pub async fn describe(session: &mut Session, name: &TableName) -> Result<Table> {
     let relation = qualified(name);
     let (columns, attributes): (Vec<Column>, Vec<Attribute>) =
         columns(session, &relation).await?.into_iter().unzip();
+    let indexes = unique_indexes(session, &relation).await?;
+    let family = family(session, &relation).await?;
 
-    const KEYS: &str = "
+    let is_nullable =
+        |name: &String| columns.iter().any(|column| column.name == *name && column.nullable);
+    let keys = indexes.iter().map(|index| UniqueKey {
+        columns: index.columns.clone(),
+        strength: match index.is_immediate {
+            _ if index.columns.iter().any(is_nullable) => KeyStrength::Nullable,
+            true => KeyStrength::Strict,
+            false => KeyStrength::Deferrable,
+        },
+    });
+    let cures =
+        family.iter().map(|member| format!("ALTER TABLE {} REPLICA IDENTITY FULL;", member.name));
+    let definition = TableDef {
+        name: name.clone(),
+        keys: keys.collect(),
+        columns,
+        before_image: before_image(&family, &indexes),
+        whole_image_statement: Some(joined(cures, " ")),
+        observes_order: family.iter().any(|member| member.observes_order),
+    };
+    let is_partitioned = family.iter().any(|member| member.is_partitioned);
+    let unlogged =
+        family.into_iter().filter(|member| !member.is_logged).map(|member| member.name).collect();
+    Ok(Table { definition, attributes, is_partitioned, unlogged })
+}
+
+/// A partition logs by its own replica identity, whatever its root says, so the least of them counts.
+fn before_image(family: &[Member], indexes: &[Index]) -> BeforeImage {
+    let mut partial =
+        family.iter().map(|member| member.identity.as_str()).filter(|identity| *identity != "f");
+    let Some(identity) = partial.next() else { return BeforeImage::Whole };
+    let all_agree = partial.all(|other| other == identity);
+    let index = indexes.iter().find(|index| match identity {
+        "d" if all_agree => index.is_primary && index.is_immediate,
+        "i" if all_agree => index.is_identity,
+        _ => false,
+    });
+    BeforeImage::Columns(index.map(|index| index.columns.clone()).unwrap_or_default())
+}
+
+async fn unique_indexes(session: &mut Session, relation: &str) -> Result<Vec<Index>> {
+    const SQL: &str = "
         SELECT ARRAY(SELECT a.attname::text FROM pg_attribute a
                      WHERE a.attrelid = i.indrelid AND a.attnum = ANY ((i.indkey::int2[])[0:i.indnkeyatts - 1])
                      ORDER BY a.attnum),
@@ -74,56 +155,33 @@ pub async fn describe(session: &mut Session, name: &TableName) -> Result<Table> 
         WHERE i.indrelid = $1::regclass AND i.indisunique AND i.indisvalid
           AND i.indpred IS NULL AND i.indexprs IS NULL
         ORDER BY i.indisprimary DESC, i.indexrelid::regclass::text";
-    let indexes: Vec<(Vec<String>, bool, bool, bool)> = session.rows(KEYS, &[&relation]).await?;
+    let rows = session.rows(SQL, &[relation]).await?.into_iter();
+    Ok(rows
+        .map(|(columns, is_primary, is_immediate, is_identity)| Index {
+            columns,
+            is_primary,
+            is_immediate,
+            is_identity,
+        })
+        .collect())
+}
 
-    // The table itself comes first, then its partitions.
-    const FAMILY: &str = "
-        SELECT c.oid::regclass::text, c.relreplident::text, c.relkind = 'p', c.relpersistence = 'p',
+async fn family(session: &mut Session, relation: &str) -> Result<Vec<Member>> {
+    const SQL: &str = "
+        SELECT c.oid::regclass::text, c.relreplident::text, c.relkind = 'p', c.relpersistence = 'p' AND c.relkind <> 'f',
                EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgenabled IN ('A', 'R') AND tgname !~ '^rgg_')
                OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_enabled IN ('A', 'R'))
         FROM pg_class c
-        WHERE c.oid = $1::regclass OR c.oid IN (SELECT relid FROM pg_partition_tree($1::regclass) WHERE isleaf)
+        WHERE c.oid = ANY (ARRAY(SELECT relid::oid FROM pg_partition_tree($1::regclass) WHERE isleaf) || $1::regclass::oid)
         ORDER BY c.oid <> $1::regclass, 1";
-    let family: Vec<(String, String, bool, bool, bool)> =
-        session.rows(FAMILY, &[&relation]).await?;
-    let (_, identity, is_partitioned, is_logged, _) = family.first().cloned().unwrap_or_default();
-
-    // A partition logs by its own replica identity, whatever its root says.
-    let partial: Vec<_> = family.iter().filter(|member| member.1 != "f").collect();
-    let identity = partial.first().map_or(identity, |member| member.1.clone());
-    let logged =
-        indexes.iter().find(|(_, is_primary, is_immediate, is_identity)| match identity.as_str() {
-            "d" => *is_primary && *is_immediate,
-            "i" => *is_identity,
-            _ => false,
-        });
-    let logged = logged.filter(|_| partial.iter().all(|member| member.1 == identity));
-    let before_image = match identity.as_str() {
-        "f" => BeforeImage::Whole,
-        _ => BeforeImage::Columns(logged.map(|index| index.0.clone()).unwrap_or_default()),
+    let member = |(name, identity, is_partitioned, is_logged, observes_order)| Member {
+        name,
+        identity,
+        is_partitioned,
+        is_logged,
+        observes_order,
     };
-    let cures =
-        family.iter().map(|member| format!("ALTER TABLE {} REPLICA IDENTITY FULL;", member.0));
-
-    let is_nullable =
-        |name: &String| columns.iter().any(|column| column.name == *name && column.nullable);
-    let keys = indexes.iter().map(|(names, _, is_immediate, _)| UniqueKey {
-        columns: names.clone(),
-        strength: match is_immediate {
-            _ if names.iter().any(is_nullable) => KeyStrength::Nullable,
-            true => KeyStrength::Strict,
-            false => KeyStrength::Deferrable,
-        },
-    });
-    let definition = TableDef {
-        name: name.clone(),
-        keys: keys.collect(),
-        columns,
-        before_image,
-        whole_image_statement: Some(joined(cures, " ")),
-        observes_order: family.iter().any(|member| member.4),
-    };
-    Ok(Table { definition, attributes, is_partitioned, is_logged })
+    Ok(session.rows(SQL, &[relation]).await?.into_iter().map(member).collect())
 }
 
 async fn columns(session: &mut Session, relation: &str) -> Result<Vec<(Column, Attribute)>> {
@@ -134,50 +192,53 @@ async fn columns(session: &mut Session, relation: &str) -> Result<Vec<(Column, A
             UNION ALL
             SELECT attnum, typbasetype, typtypmod FROM layer JOIN pg_type t ON t.oid = type AND typtype = 'd'
         )
-        SELECT a.attname::text, t.typname::text, t.typnamespace = 'pg_catalog'::regnamespace,
-               layer.modifier, a.atttypmod, format_type(t.oid, -1), t.typtype = 'e',
-               NOT a.attnotnull, a.attgenerated::text,
-               EXISTS (SELECT FROM pg_collation WHERE oid = a.attcollation AND NOT collisdeterministic),
+        SELECT a.attname::text AS name, t.typname::text AS type_name, t.typnamespace = 'pg_catalog'::regnamespace AS is_built_in,
+               layer.modifier, a.atttypmod AS own_modifier, format_type(t.oid, -1) AS base_type, t.typtype = 'e' AS is_enum,
+               NOT a.attnotnull AS nullable, a.attgenerated <> '' AS generated, a.attgenerated = 'v' AS is_virtual,
+               a.attidentity = 'a' AS is_write_once,
+               EXISTS (SELECT FROM pg_collation WHERE oid = a.attcollation AND NOT collisdeterministic) AS is_loosely_collated,
                a.atttypid <> t.oid
                OR EXISTS (SELECT FROM pg_constraint
                           WHERE conrelid = a.attrelid AND contype = 'c' AND a.attnum = ANY (conkey))
                OR EXISTS (SELECT FROM pg_index
                           WHERE indrelid = a.attrelid AND (indisunique OR indisexclusion) AND NOT indisprimary
-                            AND (a.attnum = ANY (indkey) OR indexprs IS NOT NULL OR indpred IS NOT NULL))
+                            AND (a.attnum = ANY (indkey) OR indexprs IS NOT NULL OR indpred IS NOT NULL)) AS constrained
         FROM layer
         JOIN pg_type t ON t.oid = layer.type AND t.typtype <> 'd'
         JOIN pg_attribute a ON a.attrelid = $1::regclass AND a.attnum = layer.attnum
         ORDER BY a.attnum";
-    type Found = (String, String, bool, i32, i32, String, bool, bool, String, bool, bool);
-    let rows: Vec<Found> = session.rows(SQL, &[relation]).await?;
-    let describe = |found: Found| {
-        let (
-            name,
-            type_name,
-            is_built_in,
-            modifier,
-            own_modifier,
-            base_type,
-            is_enum,
-            nullable,
-            generated,
-            is_loosely_collated,
-            constrained,
-        ) = found;
-        let kind = column_type(&type_name, is_built_in, modifier);
-        let logged_kind = column_type(&type_name, is_built_in, own_modifier);
-        (
-            Column { name, kind, nullable, generated: !generated.is_empty(), constrained },
-            Attribute {
-                base_type,
-                logged_kind,
-                is_enum,
-                is_virtual: generated == "v",
-                is_loosely_collated,
-            },
-        )
+    let describe = |row: &PgRow| {
+        let kind = |modifier| {
+            Ok::<_, sqlx::Error>(column_type(
+                row.try_get("type_name")?,
+                row.try_get("is_built_in")?,
+                row.try_get(modifier)?,
+            ))
+        };
+        let column = Column {
+            name: row.try_get("name")?,
+            kind: kind("modifier")?,
+            nullable: row.try_get("nullable")?,
+            generated: row.try_get("generated")?,
+            is_write_once: row.try_get("is_write_once")?,
+            constrained: row.try_get("constrained")?,
+        };
+        let attribute = Attribute {
+            base_type: row.try_get("base_type")?,
+            logged_kind: kind("own_modifier")?,
+            is_enum: row.try_get("is_enum")?,
+            is_virtual: row.try_get("is_virtual")?,
+            is_loosely_collated: row.try_get("is_loosely_collated")?,
+        };
+        Ok((column, attribute))
     };
-    Ok(rows.into_iter().map(describe).collect())
+    sqlx::query(SQL)
+        .bind(relation)
+        .fetch_all(&mut session.connection)
+        .await?
+        .iter()
+        .map(describe)
+        .collect()
 }
 
 /// `modifier` is the type modifier, or -1.

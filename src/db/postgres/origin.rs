@@ -24,7 +24,11 @@ pub async fn all(session: &mut Session) -> Result<Origins> {
             WHERE starts_with(slot_name, pubname) AND obj_description(oid, 'pg_publication') = $1)
         FROM pg_replication_slots WHERE database = current_database() ORDER BY 1";
     let note = note(session).await?;
-    let mut origins = Origins::default();
+    const INSTANCE: &str = "
+        SELECT concat_ws(' ', oid, inet_server_addr(), current_setting('port'))
+        FROM pg_database WHERE datname = current_database()";
+    let (instance,) = session.row(INSTANCE, &[]).await?;
+    let mut origins = Origins { instance, ..Origins::default() };
     for (slot, is_vouched_for) in session.rows::<(String, bool)>(SQL, &[&note]).await? {
         if is_vouched_for { &mut origins.own } else { &mut origins.doubtful }
             .extend(of_slot(&slot));

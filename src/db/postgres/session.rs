@@ -152,6 +152,9 @@ impl From<sqlx::Error> for Error {
             Some(detail) => format!("{}: {}", server.message(), detail.trim_end_matches('.')),
             None => server.message().to_owned(),
         };
-        Self { kind: kind_of(server.code()), message, help: server.hint().map(str::to_owned) }
+        Self {
+            help: server.hint().map(str::to_owned),
+            ..Self::new(kind_of(server.code()), message)
+        }
     }
 }

@@ -207,15 +207,14 @@ impl Catalog for PostgresSource {
         install::require_ownership(&mut self.session, name).await?;
         let table = catalog::describe(&mut self.session, name).await?;
         let leave_out = format!("leave it out with TABLEEXCLUDE {name}");
-        if !table.is_logged {
-            return Err(Error::fatal(format!(
-                "{name} is unlogged, so its changes cannot be captured"
-            ))
-            .with_help(format!(
-                "run: ALTER TABLE {} SET LOGGED; or {leave_out}",
-                super::qualified(name)
-            )));
+        if let Some(unlogged) = table.unlogged.first() {
+            let message = format!(
+                "{unlogged} is unlogged or foreign, so changes to {name} cannot be captured"
+            );
+            return Err(Error::fatal(message)
+                .with_help(format!("run: ALTER TABLE {unlogged} SET LOGGED; or {leave_out}")));
         }
+        let is_first_look = !self.reader.decoder.catalog.contains_key(name);
         let mut definition = table.definition;
         if definition.before_image == BeforeImage::Whole
             && table.attributes.iter().any(|attribute| attribute.is_virtual)
@@ -225,7 +224,7 @@ impl Catalog for PostgresSource {
             ))
             .with_help(format!("make the column STORED, use the default replica identity, or {leave_out}")));
         }
-        if table.is_partitioned {
+        if table.is_partitioned && is_first_look {
             tracing::warn!(
                 "{name} is partitioned: truncating, attaching, detaching or dropping a single partition sends nothing to the target"
             );
@@ -233,14 +232,14 @@ impl Catalog for PostgresSource {
         for (mut column, attribute) in
             std::mem::take(&mut definition.columns).into_iter().zip(table.attributes)
         {
-            if attribute.is_virtual || (column.generated && self.session.major_version < 18) {
-                tracing::warn!(
-                    "the log does not hold the generated column {} of {name}: the target must compute it too",
-                    column.name
-                );
-            } else {
+            if !attribute.is_virtual && (!column.generated || self.session.major_version >= 18) {
                 column.kind = attribute.logged_kind;
                 definition.columns.push(column);
+            } else if is_first_look {
+                let column = column.name;
+                tracing::warn!(
+                    "the log does not hold the generated column {column} of {name}: the target must compute it too"
+                );
             }
         }
         Ok(definition)
@@ -277,6 +276,10 @@ impl Source for PostgresSource {
             return Ok(());
         };
         Err(Error::fatal(problem).with_help(cure))
+    }
+
+    async fn revision(&mut self) -> Result<String> {
+        catalog::revision(&mut self.session).await
     }
 
     async fn partitions(&mut self) -> Result<Vec<(TableName, TableName)>> {

@@ -1,13 +1,13 @@
 //! The SQL that writes a set of rows in one statement. Each column travels as one array.
 
-use sqlx::Arguments;
-use sqlx::postgres::PgArguments;
+use sqlx::postgres::{PgArguments, PgRow};
+use sqlx::{Arguments, Row as _};
 
 use super::binary::{Array, Wire};
 use super::catalog::{Attribute, Table};
 use super::qualified;
 use crate::db::{Error, Result, RowUpdate, Shape, comma_separated, joined, quote};
-use crate::row::{ColumnType, Row, Value};
+use crate::row::{Column, ColumnType, Row, Value, parse};
 
 /// A [`Shape`] with its names quoted and its types known.
 pub struct Prepared {
@@ -33,7 +33,7 @@ pub struct Statement {
 
 impl Prepared {
     pub fn new(shape: Shape, table: &Table) -> Result<Self> {
-        let describe = |column: &crate::row::Column| {
+        let describe = |column: &Column| {
             let index = table.definition.columns.iter().position(|found| found.name == column.name);
             let gone = || {
                 Error::fatal(format!("{} no longer has the column {}", shape.table, column.name))
@@ -68,12 +68,7 @@ impl Prepared {
 
     pub fn insert(&self, rows: &[&Row]) -> Result<Statement> {
         let mut input = Input::new(rows.len());
-        let values = self
-            .columns
-            .iter()
-            .enumerate()
-            .map(|(index, column)| input.column(column, cells(rows, index)));
-        let values = comma_separated(values.collect::<Result<Vec<_>>>()?);
+        let values = comma_separated(self.values(&mut input, rows)?);
         let table = self.name_and_columns();
         input.finish(|v| {
             format!("INSERT INTO {table} OVERRIDING SYSTEM VALUE SELECT {values} FROM {v}")
@@ -110,14 +105,26 @@ impl Prepared {
     pub fn select(&self, rows: &[&Row], locking: bool) -> Result<Statement> {
         let mut input = Input::new(rows.len());
         let tests = joined(self.key_tests(&mut input, rows)?, " AND ");
-        let printed = |column: &SqlColumn| {
-            format!("CASE num_nulls(t.{0}) WHEN 0 THEN concat(t.{0}) END", column.name)
-        };
-        let columns = comma_separated(self.columns.iter().map(printed));
+        let columns = comma_separated(
+            self.columns.iter().map(|column| printed(&format!("t.{}", column.name))),
+        );
         let lock = if locking { " FOR NO KEY UPDATE OF t" } else { "" };
         input.finish(|v| {
             format!("SELECT v.n, {columns} FROM {v} JOIN {} t ON {tests}{lock}", self.sql_name)
         })
+    }
+
+    /// Returns the same as [`Self::select`], for the rows themselves as their types read them.
+    pub fn echo(&self, rows: &[&Row]) -> Result<Statement> {
+        let mut input = Input::new(rows.len());
+        let values = self.values(&mut input, rows)?;
+        let columns = comma_separated(values.iter().map(|value| printed(value)));
+        input.finish(|v| format!("SELECT v.n, {columns} FROM {v}"))
+    }
+
+    fn values(&self, input: &mut Input, rows: &[&Row]) -> Result<Vec<String>> {
+        let columns = self.columns.iter().enumerate();
+        columns.map(|(index, column)| input.column(column, cells(rows, index))).collect()
     }
 
     fn write(&self, mut input: Input, head: &str, patterns: &[&Row]) -> Result<Statement> {
@@ -206,6 +213,11 @@ impl SqlColumn {
     }
 }
 
+/// The value as its type prints it. A cast to text is not always that.
+fn printed(value: &str) -> String {
+    format!("CASE num_nulls({value}) WHEN 0 THEN concat({value}) END")
+}
+
 fn cells<'a>(rows: &'a [&'a Row], column: usize) -> impl ExactSizeIterator<Item = &'a Value> {
     rows.iter().map(move |row| &row[column])
 }
@@ -273,15 +285,13 @@ impl Input {
 }
 
 /// Reads the rows that [`Prepared::select`] returns.
-pub fn read_rows(shape: &Shape, found: &[sqlx::postgres::PgRow]) -> Result<Vec<(usize, Row)>> {
-    use sqlx::Row as _;
-    let read = |found: &sqlx::postgres::PgRow| {
-        let value = |(index, column): (usize, &crate::row::Column)| match found
-            .try_get::<Option<String>, _>(index + 1)?
-        {
-            Some(text) => crate::row::parse(text.into(), &column.kind)
-                .map_err(|misfit| Error::fatal(misfit.to_string())),
-            None => Ok(Value::Null),
+pub fn read_rows(shape: &Shape, found: &[PgRow]) -> Result<Vec<(usize, Row)>> {
+    let read = |found: &PgRow| {
+        let value = |(index, column): (usize, &Column)| {
+            let Some(text) = found.try_get::<Option<String>, _>(index + 1)? else {
+                return Ok(Value::Null);
+            };
+            parse(text.into(), &column.kind).map_err(|misfit| Error::fatal(misfit.to_string()))
         };
         let row = shape.columns.iter().enumerate().map(value).collect::<Result<_>>()?;
         Ok((found.try_get::<i32, _>(0)? as usize, row))

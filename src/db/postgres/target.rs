@@ -1,5 +1,7 @@
 //! PostgreSQL as a target.
 
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
 use sqlx::Row as _;
 use sqlx::postgres::PgRow;
@@ -35,6 +37,10 @@ pub struct PostgresTarget {
     session: Session,
     owner: Option<Owner>,
     tables: Vec<Prepared>,
+    /// For each of `tables`, its columns when it was prepared.
+    revisions: Vec<String>,
+    /// The indexes of the tables that the open transaction has used.
+    used: BTreeSet<usize>,
     /// Statements that can wait for the next round trip.
     queued: String,
     has_savepoint: bool,
@@ -47,6 +53,8 @@ impl PostgresTarget {
             session,
             owner: None,
             tables: Vec::new(),
+            revisions: Vec::new(),
+            used: BTreeSet::new(),
             queued: String::new(),
             has_savepoint: false,
         })
@@ -70,11 +78,23 @@ impl PostgresTarget {
         rows: usize,
         statement: Statement,
     ) -> Result<Vec<PgRow>> {
+        self.used.insert(table.0);
         let scans = !self.tables[table.0].shape.key_is_unique && rows > FEW_ROWS;
         self.queued.push_str(if scans { PLAN_BY_SCAN } else { "" });
         let found = self.ready().await?.fetch(statement.sql, statement.arguments).await?;
         self.queued.push_str(if scans { PLAN_BY_INDEX } else { "" });
         Ok(found)
+    }
+
+    /// The tables are locked by now, so they cannot change between this and the commit.
+    async fn require_unchanged_tables(&mut self) -> Result<()> {
+        let used = std::mem::take(&mut self.used);
+        let names = used.iter().map(|table| qualified(&self.tables[*table].shape.table)).collect();
+        let now = catalog::column_revisions(self.ready().await?, names).await?;
+        match used.into_iter().zip(now).find(|(table, now)| self.revisions[*table] != *now) {
+            Some((table, _)) => Err(self.tables[table].shape.outdated()),
+            None => Ok(()),
+        }
     }
 
     async fn misses(
@@ -162,8 +182,9 @@ impl Target for PostgresTarget {
 
     async fn prepare(&mut self, shape: Shape) -> Result<Handle> {
         let session = self.ready().await?;
-        let table = catalog::describe(session, &shape.table).await?;
         let name = qualified(&shape.table);
+        let revision = catalog::column_revisions(session, vec![name.clone()]).await?;
+        let table = catalog::describe(session, &shape.table).await?;
         const LACKING: &str = "
             SELECT privilege FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) AS privilege
             WHERE NOT has_table_privilege($1, privilege)";
@@ -176,6 +197,7 @@ impl Target for PostgresTarget {
             ));
         }
         self.tables.push(Prepared::new(shape, &table)?);
+        self.revisions.extend(revision);
         Ok(Handle(self.tables.len() - 1))
     }
 
@@ -213,6 +235,7 @@ impl Target for PostgresTarget {
     }
 
     async fn insert(&mut self, table: Handle, rows: &[&Row]) -> Result<()> {
+        self.used.insert(table.0);
         let Some((sql, wires)) = self.tables[table.0].copy().filter(|_| rows.len() > FEW_ROWS)
         else {
             let statement = self.tables[table.0].insert(rows)?;
@@ -255,6 +278,17 @@ impl Target for PostgresTarget {
         read_rows(&self.tables[table.0].shape, &found)
     }
 
+    async fn normalise(&mut self, table: Handle, rows: &[&Row]) -> Result<Vec<Row>> {
+        let statement = self.tables[table.0].echo(rows)?;
+        let found = self.ready().await?.fetch(statement.sql, statement.arguments).await?;
+        let mut normal: Vec<Row> = rows.iter().map(|row| (*row).clone()).collect();
+        for (index, row) in read_rows(&self.tables[table.0].shape, &found)? {
+            let cells = normal[index].iter_mut().zip(row);
+            cells.filter(|(value, _)| !value.is_absent()).for_each(|(value, read)| *value = read);
+        }
+        Ok(normal)
+    }
+
     async fn truncate(&mut self, tables: &[TableName]) -> Result<()> {
         let session = self.ready().await?;
         let mut names = Vec::new();
@@ -265,6 +299,7 @@ impl Target for PostgresTarget {
     }
 
     async fn commit(&mut self, checkpoint: &str) -> Result<()> {
+        self.require_unchanged_tables().await?;
         let save = ledger::save_statement(&self.owner()?, checkpoint);
         self.queued.push_str(&format!("{save}; COMMIT;"));
         self.ready().await.map(drop)

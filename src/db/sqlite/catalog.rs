@@ -86,10 +86,13 @@ pub fn describe(connection: &Connection, name: &TableName) -> Result<Table> {
     };
     let columns: Vec<Column> = found
         .iter()
-        .map(|(name, declared, not_null, _, hidden)| Column {
+        .map(|(name, declared, not_null, key_part, hidden)| Column {
             name: name.clone(),
             kind: ColumnType::Dynamic(affinity(declared, is_strict)),
-            nullable: !not_null,
+            // A key with no index of its own is the rowid, which takes NULL to mean any new number.
+            nullable: !not_null
+                && (*key_part == 0 || unique_indexes.iter().any(|index| index.is_primary)),
+            is_write_once: false,
             generated: *hidden > 1,
             constrained: is_constrained(name),
         })

@@ -1,11 +1,23 @@
-//! An Extract's log table: its layout, and reading it back as changes.
+//! The layout of an Extract's log, and its upkeep.
 
-use foldhash::HashMap;
 use rusqlite::Connection;
 
-use crate::db::{Captured, Error, Feed, Result, comma_separated};
+use super::{column, has_table};
+use crate::db::{Error, Result, comma_separated};
 use crate::name::Id;
-use crate::row::{Change, Position, Row, TableDef, Value, same};
+use crate::row::Position;
+
+/// A position is an entry's number, then this many random bits that were stored with the entry.
+/// A database that is restored from a backup gives out the same numbers again, but not the same bits.
+const NONCE_BITS: u32 = 20;
+
+pub fn position(entry: u64, nonce: u32) -> Position {
+    Position(entry << NONCE_BITS | u64::from(nonce))
+}
+
+pub fn entry_at(position: Position) -> u64 {
+    position.0 >> NONCE_BITS
+}
 
 /// The names of one Extract's tables and triggers.
 #[derive(Debug, Clone, Copy)]
@@ -32,6 +44,26 @@ impl Names {
     pub fn trigger(self, number: u32, role: &str) -> String {
         format!("{}{number}_{role}", self.prefix())
     }
+
+    /// With AUTOINCREMENT, an emptied log does not use a number again.
+    pub fn create_tables(self) -> String {
+        format!(
+            "CREATE TABLE {} (number INTEGER PRIMARY KEY AUTOINCREMENT, nonce DEFAULT (random() & {}),
+                              source INTEGER, entry INTEGER, is_late DEFAULT 0, v0);
+             CREATE TABLE {} (source INTEGER, statement REAL, v0);
+             CREATE TABLE {} (number INTEGER PRIMARY KEY, definition TEXT, row_count INTEGER)",
+            self.log(),
+            (1 << NONCE_BITS) - 1,
+            self.held(),
+            self.sources()
+        )
+    }
+
+    /// The names of the existing tables, or triggers.
+    pub fn objects(self, connection: &Connection, kind: &str) -> Result<Vec<String>> {
+        let sql = "SELECT name FROM sqlite_schema WHERE type = ?1 AND name GLOB ?2 || '*'";
+        column(connection, sql, (kind, self.prefix()))
+    }
 }
 
 /// What a row of the log says.
@@ -51,148 +83,76 @@ pub fn value_columns(indexes: impl IntoIterator<Item = usize>) -> String {
     comma_separated(indexes.into_iter().map(|index| format!("v{index}")))
 }
 
-/// Reads the log in order.
-pub struct LogReader {
-    names: Names,
-    tables: HashMap<u32, Table>,
-    /// The last entry that was read.
-    pub position: Position,
-    /// Changes of one statement that a later entry may yet alter.
-    waiting: Vec<(u32, Change)>,
-    waiting_are_displaced: bool,
+/// The last number that has been given out.
+pub fn end(connection: &Connection, names: Names) -> Result<u64> {
+    let end: Vec<i64> =
+        column(connection, "SELECT seq FROM sqlite_sequence WHERE name = ?1", [names.log()])?;
+    Ok(end.first().map_or(0, |end| end.cast_unsigned()))
 }
 
-struct Table {
-    definition: TableDef,
-    key: Vec<usize>,
-    is_announced: bool,
+/// The number just before the oldest entry's.
+pub fn start(connection: &Connection, names: Names) -> Result<u64> {
+    let end = end(connection, names)?;
+    let first: Vec<i64> =
+        column(connection, &format!("SELECT number FROM {} ORDER BY 1 LIMIT 1", names.log()), [])?;
+    Ok(first.first().map_or(end, |first| first.cast_unsigned().saturating_sub(1)))
 }
 
-impl LogReader {
-    /// Few enough that a read never keeps a writer waiting for long.
-    const ENTRIES_PER_READ: u64 = 2000;
-
-    pub fn new(names: Names) -> Self {
-        Self {
-            names,
-            tables: HashMap::default(),
-            position: Position::default(),
-            waiting: Vec::new(),
-            waiting_are_displaced: false,
-        }
+/// Fails unless the log goes on from exactly where `reached` left it.
+pub fn check_position(connection: &Connection, names: Names, reached: Position) -> Result<()> {
+    let log = names.log();
+    if !has_table(connection, &log)? {
+        return Err(Error::gap(format!("this database has no change log {log}")));
     }
+    let (start, end, entry) =
+        (start(connection, names)?, end(connection, names)?, entry_at(reached));
+    let nonce: Vec<u32> = column(
+        connection,
+        &format!("SELECT nonce FROM {log} WHERE number = ?1"),
+        [entry.cast_signed()],
+    )?;
+    let problem = if entry < start {
+        format!("starts after entry {start}")
+    } else if entry > end {
+        format!("has gone back to entry {end}")
+    } else if nonce.iter().any(|nonce| position(entry, *nonce) != reached) {
+        "has another entry of that number, as after a restore".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(Error::gap(format!("the trail ends at entry {entry} and {log} {problem}")))
+}
 
-    pub fn define(&mut self, number: u32, definition: TableDef) {
-        let names =
-            definition.naming_keys().next().map(|key| key.columns.clone()).unwrap_or_default();
-        let key = (0..definition.columns.len())
-            .filter(|index| names.contains(&definition.columns[*index].name))
-            .collect();
-        self.tables.entry(number).or_insert(Table { definition, key, is_announced: false });
-    }
+/// A query for how many rows each source gained by the entries up to number `?1`.
+fn gains(names: Names) -> String {
+    let (insert, update) = (Entry::Insert as u8, Entry::Update as u8);
+    format!(
+        "SELECT source, sum(CASE entry WHEN {insert} THEN 1 WHEN {update} THEN 0 ELSE -1 END) AS gain \
+         FROM {} WHERE number <= ?1 GROUP BY source",
+        names.log()
+    )
+}
 
-    /// Reads some of the entries up to `end`, which must be the end of a transaction.
-    pub fn read(&mut self, connection: &Connection, feed: &mut Feed, end: Position) -> Result<()> {
-        let sql = format!(
-            "SELECT * FROM {} WHERE position > ?1 AND position <= ?2 ORDER BY position",
-            self.names.log()
-        );
-        let last = Position(end.0.min(self.position.0 + Self::ENTRIES_PER_READ));
-        let mut statement = connection.prepare_cached(&sql)?;
-        let mut rows = statement.query([self.position.0.cast_signed(), last.0.cast_signed()])?;
-        while self.position < last && !feed.is_full() {
-            let next = self.position.0 + 1;
-            let row = rows.next()?.filter(|row| row.get(0) == Ok(next.cast_signed()));
-            self.take(
-                row.ok_or_else(|| {
-                    Error::gap(format!("entry {next} is missing from {}", self.names.log()))
-                })?,
-                feed,
-            )?;
-            self.position = Position(next);
-        }
-        if self.position == end {
-            self.release(feed);
-        }
-        Ok(())
-    }
+/// How many rows a source has if the log has missed nothing.
+pub fn expected_rows(connection: &Connection, names: Names, source: u32) -> Result<i64> {
+    let (sources, gains) = (names.sources(), gains(names));
+    let sql = format!(
+        "SELECT row_count + coalesce(gain, 0) FROM {sources} LEFT JOIN ({gains}) ON source = number WHERE number = ?2"
+    );
+    Ok(connection.query_one(&sql, (i64::MAX, source), |row| row.get(0))?)
+}
 
-    fn take(&mut self, row: &rusqlite::Row, feed: &mut Feed) -> Result<()> {
-        const FIRST_VALUE: usize = 3;
-        let (number, entry): (u32, u8) = (row.get(1)?, row.get(2)?);
-        let unreadable = || Error::fatal("an entry of the change log cannot be read");
-        if entry == Entry::Mark as u8 {
-            self.release(feed);
-            feed.push(Captured::Mark(
-                serde_json::from_str(&row.get::<_, String>(FIRST_VALUE)?)
-                    .map_err(|_| unreadable())?,
-            ));
-            return Ok(());
-        }
-        let table = self.tables.get_mut(&number).ok_or_else(unreadable)?;
-        if !std::mem::replace(&mut table.is_announced, true) {
-            feed.push(Captured::Table(number, Box::new(table.definition.clone())));
-        }
-        let width = table.definition.columns.len();
-        let image = |which: usize| {
-            (0..width)
-                .map(|index| row.get(FIRST_VALUE + which * width + index))
-                .collect::<rusqlite::Result<Row>>()
-        };
-        let change = match entry {
-            _ if entry == Entry::Insert as u8 => Change::Insert { after: image(0)? },
-            _ if entry == Entry::Update as u8 => Change::update(image(0)?, image(1)?),
-            _ if entry == Entry::Delete as u8 || entry == Entry::Displaced as u8 => {
-                Change::Delete { before: image(0)? }
-            }
-            _ => return Err(unreadable()),
-        };
-        self.accept(number, change, entry == Entry::Displaced as u8, feed);
-        Ok(())
-    }
-
-    fn accept(&mut self, number: u32, mut change: Change, is_displaced: bool, feed: &mut Feed) {
-        let key = &self.tables[&number].key;
-        let has_key = |row: &Row, other: &Row| {
-            !key.is_empty()
-                && key.iter().all(|column| {
-                    same(&row[*column], &other[*column]) && row[*column] != Value::Null
-                })
-        };
-        if self.waiting_are_displaced {
-            // To replace a row under its own key is to update it.
-            if let Change::Insert { after } = &change
-                && let Some(index) = self
-                    .waiting
-                    .iter()
-                    .position(|(table, old)| *table == number && has_key(old.locator(), after))
-            {
-                change =
-                    Change::update(self.waiting.remove(index).1.locator().clone(), after.clone());
-            }
-        } else if let [(table, Change::Update { before, after, .. })] = &self.waiting[..]
-            && *table == number
-            && has_key(before, after)
-            && change.after() == Some(before)
-            && change.before() != Some(after)
-        {
-            // An application's trigger that is newer than ours fires first. If it updates the same
-            // row, that update is logged ahead of the write that caused it.
-            self.waiting.insert(0, (number, change));
-            return;
-        }
-        if !(is_displaced && self.waiting_are_displaced) {
-            self.release(feed);
-        }
-        self.waiting.push((number, change));
-        self.waiting_are_displaced = is_displaced;
-    }
-
-    /// Sends the waiting changes under the position of the last entry read.
-    fn release(&mut self, feed: &mut Feed) {
-        for (number, change) in self.waiting.drain(..) {
-            feed.push(Captured::At(self.position));
-            feed.push(Captured::Change(number, change));
-        }
-    }
+/// Removes the entries up to a number. The caller holds the write lock.
+pub fn purge(connection: &Connection, names: Names, until: u64) -> Result<()> {
+    let (log, sources, gains) = (names.log(), names.sources(), gains(names));
+    let until = [until.cast_signed()];
+    connection.execute(
+        &format!(
+            "UPDATE {sources} SET row_count = row_count + gain FROM ({gains}) WHERE source = number"
+        ),
+        until,
+    )?;
+    connection.execute(&format!("DELETE FROM {log} WHERE number <= ?1"), until)?;
+    connection.execute(&format!("DELETE FROM {}", names.held()), [])?;
+    Ok(())
 }

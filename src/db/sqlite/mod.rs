@@ -1,10 +1,12 @@
 //! SQLite: capture by triggers, which see the writes of any program, and apply by prepared statements.
 
+mod captures;
 mod catalog;
 mod index_sql;
 mod install;
 mod ledger;
 mod log;
+mod reader;
 mod source;
 mod target;
 mod triggers;
@@ -17,11 +19,11 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, TransactionBehavior};
 
 pub use self::source::SqliteSource;
 pub use self::target::SqliteTarget;
-use super::{Error, ErrorKind, Result};
+use super::{Error, ErrorKind, Result, quote};
 use crate::row::Value;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
@@ -89,6 +91,25 @@ fn column<T: FromSql>(
 
 fn has_table(connection: &Connection, name: &str) -> Result<bool> {
     Ok(connection.table_exists(Some("main"), name)?)
+}
+
+fn has_row(connection: &Connection, table: &str, condition: &str) -> Result<bool> {
+    Ok(connection
+        .prepare(&format!("SELECT 1 FROM {} WHERE {condition}", quote(table)))?
+        .exists([])?)
+}
+
+/// Does the work in one transaction, under the write lock.
+fn exclusively<T>(
+    connection: &mut Connection,
+    work: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<T> {
+    blocking(|| {
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let result = work(&transaction)?;
+        transaction.commit()?;
+        Ok(result)
+    })
 }
 
 /// Rises with every change to the definitions in the file.

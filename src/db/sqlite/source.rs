@@ -6,14 +6,16 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::Connection;
 use tokio::time::Instant;
 
 use super::install::{self, Logged};
-use super::log::{LogReader, Names};
-use super::{Address, blocking, catalog, column, has_table, schema_version};
+use super::log::{self, Names};
+use super::reader::LogReader;
+use super::{Address, blocking, captures, catalog, column, exclusively, schema_version};
 use crate::db::{
-    Captured, Catalog, Error, Feed, Owner, Result, Source, Started, Wanted, comma_separated,
+    Captured, Catalog, Error, ErrorKind, Feed, Owner, Result, Source, Started, Wanted,
+    comma_separated,
 };
 use crate::name::TableName;
 use crate::plan::Identifier;
@@ -31,7 +33,8 @@ pub struct SqliteSource {
     address: Address,
     owner: Owner,
     reader: LogReader,
-    purged: Position,
+    /// The number of the last entry that has been removed.
+    purged: u64,
     /// The schema version that the triggers were made for, and the latest seen.
     installed_version: i64,
     seen_version: i64,
@@ -44,7 +47,7 @@ impl SqliteSource {
             address: address.clone(),
             owner: owner.clone(),
             reader: LogReader::new(Names(owner.id)),
-            purged: Position::default(),
+            purged: 0,
             installed_version: 0,
             seen_version: 0,
         })
@@ -54,34 +57,20 @@ impl SqliteSource {
         Names(self.owner.id)
     }
 
-    /// The last position that has been given out.
-    fn log_end(&self) -> Result<Position> {
-        let end: Vec<i64> = column(
-            &self.connection,
-            "SELECT seq FROM sqlite_sequence WHERE name = ?1",
-            [self.names().log()],
-        )?;
-        Ok(Position(end.first().map_or(0, |end| end.cast_unsigned())))
-    }
-
-    /// The position just before the oldest entry.
-    fn log_start(&self) -> Result<Position> {
-        let end = self.log_end()?;
-        let sql = format!("SELECT min(position) FROM {}", self.names().log());
-        let first: Option<i64> = self.connection.query_one(&sql, [], |row| row.get(0))?;
-        Ok(first.map_or(end, |first| Position(first.cast_unsigned().saturating_sub(1))))
-    }
-
-    async fn send_until(&mut self, feed: &mut Feed, end: Position) -> Result<()> {
+    async fn send_until(&mut self, feed: &mut Feed, end: u64) -> Result<()> {
         let commit_time = jiff::Timestamp::now().as_microsecond();
-        feed.push(Captured::Begin(Begin { position: end, commit_time, transaction: 0 }));
-        while self.reader.position < end {
+        feed.push(Captured::Begin(Begin {
+            position: log::position(end, 0),
+            commit_time,
+            transaction: 0,
+        }));
+        while self.reader.entry < end {
             blocking(|| self.reader.read(&self.connection, feed, end))?;
             if feed.is_full() {
                 feed.flush().await?;
             }
         }
-        feed.push(Captured::Commit(end));
+        feed.push(Captured::Commit(self.reader.position));
         feed.flush().await
     }
 }
@@ -139,23 +128,21 @@ impl Source for SqliteSource {
         tables: &[Wanted],
         _marked_users: &[Identifier],
     ) -> Result<Vec<String>> {
-        blocking(|| {
-            let transaction =
-                self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            if schema_version(&transaction)? != self.seen_version {
+        let names = self.names();
+        exclusively(&mut self.connection, |connection| {
+            if schema_version(connection)? != self.seen_version {
                 return Err(Error::new(
-                    crate::db::ErrorKind::Contended,
+                    ErrorKind::Contended,
                     "the schema changed while capture was being set up",
                 ));
             }
-            let notes =
-                install::install(&transaction, &self.owner, self.address.file_number()?, tables)?;
-            for (number, logged) in install::sources(&transaction, Names(self.owner.id))? {
+            let mut notes = captures::register(connection, &self.address, &self.owner)?;
+            notes.extend(install::install(connection, names, tables)?);
+            for (number, logged) in install::sources(connection, names)? {
                 self.reader.define(number, logged.into_definition());
             }
-            self.installed_version = schema_version(&transaction)?;
+            self.installed_version = schema_version(connection)?;
             self.seen_version = self.installed_version;
-            transaction.commit()?;
             Ok(notes)
         })
     }
@@ -165,39 +152,23 @@ impl Source for SqliteSource {
     }
 
     async fn check_position(&mut self, position: Position) -> Result<()> {
-        blocking(|| {
-            let log = self.names().log();
-            if !has_table(&self.connection, &log)? {
-                return Err(Error::gap(format!("this database has no change log {log}")));
-            }
-            let (start, end, reached) = (self.log_start()?.0, self.log_end()?.0, position.0);
-            match reached {
-                _ if reached < start => Err(Error::gap(format!(
-                    "the trail ends at entry {reached} and {log} starts after entry {start}"
-                ))),
-                _ if reached > end => Err(Error::gap(format!(
-                    "the trail ends at entry {reached} and {log} has gone back to entry {end}"
-                ))),
-                _ => Ok(()),
-            }
-        })
+        blocking(|| log::check_position(&self.connection, self.names(), position))
     }
 
     async fn start(&mut self, resume: Option<Position>) -> Result<Started> {
         blocking(|| {
-            self.purged = self.log_start()?;
-            self.reader.position = resume.unwrap_or(self.purged);
-            let own = install::captures(&self.connection)?
-                .into_iter()
-                .find(|capture| capture.group == self.owner.id);
-            let origin =
-                own.ok_or_else(|| Error::gap("this Extract's row of rgg_capture is gone"))?.origin;
-            Ok(Started { origin, position: self.reader.position, notes: Vec::new() })
+            self.purged = log::start(&self.connection, self.names())?;
+            let position = resume.unwrap_or(log::position(self.purged, 0));
+            (self.reader.entry, self.reader.position) = (log::entry_at(position), position);
+            let mut captures = captures::list(&self.connection)?.into_iter();
+            let own = captures.find(|capture| capture.group == self.owner.id);
+            let own = own.ok_or_else(|| Error::gap("this Extract's row of rgg_capture is gone"))?;
+            Ok(Started { origin: own.origin, position, notes: Vec::new() })
         })
     }
 
     async fn now(&mut self) -> Result<Position> {
-        blocking(|| self.log_end())
+        blocking(|| Ok(log::position(log::end(&self.connection, self.names())?, 0)))
     }
 
     async fn read(&mut self, feed: &mut Feed, goal: Option<Position>) -> Result<Position> {
@@ -207,18 +178,18 @@ impl Source for SqliteSource {
         while Instant::now() < deadline && goal.is_none_or(|goal| self.reader.position < goal) {
             let end;
             // The version second: if it is unchanged, every entry up to `end` was logged whole.
-            (end, self.seen_version) =
-                blocking(|| Ok((self.log_end()?, schema_version(&self.connection)?)))?;
+            (end, self.seen_version) = blocking(|| {
+                Ok((log::end(&self.connection, self.names())?, schema_version(&self.connection)?))
+            })?;
             if self.wants_review() {
                 break;
             }
-            if end < self.reader.position {
+            if end == self.reader.entry {
+                interval = quiet.min(interval * 2);
+            } else {
                 self.check_position(self.reader.position).await?;
-            } else if end > self.reader.position {
                 self.send_until(feed, end).await?;
                 interval = busy;
-            } else {
-                interval = quiet.min(interval * 2);
             }
             tokio::time::sleep(interval).await;
         }
@@ -226,15 +197,19 @@ impl Source for SqliteSource {
     }
 
     async fn release(&mut self, position: Position) -> Result<()> {
-        let sql = format!("DELETE FROM {} WHERE position <= ?1", self.names().log());
-        while self.purged < position {
-            let until = position.0.min(self.purged.0 + ENTRIES_PER_PURGE);
-            match blocking(|| Ok(self.connection.execute(&sql, [until.cast_signed()])?)) {
-                // The entries can wait for the next release.
-                Err(error) if error.kind == crate::db::ErrorKind::Contended => break,
-                result => result?,
+        let (names, last) = (self.names(), log::entry_at(position));
+        while self.purged < last {
+            let until = last.min(self.purged + ENTRIES_PER_PURGE);
+            let purge = |connection: &Connection| {
+                log::check_position(connection, names, position)?;
+                log::purge(connection, names, until)
             };
-            self.purged = Position(until);
+            match exclusively(&mut self.connection, purge) {
+                // The entries can wait for the next release.
+                Err(error) if error.kind == ErrorKind::Contended => break,
+                result => result?,
+            }
+            self.purged = until;
             // A waiting writer only polls for the lock, so it needs a gap in which to take it.
             tokio::time::sleep(POLL_INTERVALS[0]).await;
         }
@@ -242,12 +217,6 @@ impl Source for SqliteSource {
     }
 
     async fn teardown(&mut self) -> Result<Vec<String>> {
-        blocking(|| {
-            let transaction =
-                self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let notes = install::remove(&transaction, &self.owner)?;
-            transaction.commit()?;
-            Ok(notes)
-        })
+        exclusively(&mut self.connection, |connection| captures::remove(connection, self.owner.id))
     }
 }

@@ -4,12 +4,12 @@
 //! it has temporary copies of their triggers, which fire regardless.
 
 use async_trait::async_trait;
+use rusqlite::Connection;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, TransactionBehavior};
 
 use super::log::{Entry, Names};
 use super::writes::Prepared;
-use super::{Address, blocking, catalog, column, install, ledger, schema_version};
+use super::{Address, blocking, captures, catalog, column, exclusively, ledger, schema_version};
 use crate::db::{
     Catalog, Claim, Error, Handle, Mark, Origins, Owner, Patience, Result, RowUpdate, Shape,
     Target, quote,
@@ -58,6 +58,7 @@ impl SqliteTarget {
         if self.logs.as_ref().is_some_and(|(copied, _)| *copied == version) {
             return Ok(());
         }
+        self.require_unchanged_tables()?;
         for name in column::<String>(
             connection,
             "SELECT name FROM sqlite_temp_schema WHERE type = 'trigger'",
@@ -78,7 +79,7 @@ impl SqliteTarget {
         }
         self.logs = Some((
             version,
-            install::captures(connection)?
+            captures::list(connection)?
                 .into_iter()
                 .map(|capture| Names(capture.group).log())
                 .collect(),
@@ -97,14 +98,16 @@ impl SqliteTarget {
         Ok(())
     }
 
-    fn exclusively<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        blocking(|| {
-            let transaction =
-                self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let result = work(&transaction)?;
-            transaction.commit()?;
-            Ok(result)
-        })
+    /// Values were fitted to the columns as they were when their table was prepared.
+    fn require_unchanged_tables(&self) -> Result<()> {
+        for prepared in &self.tables {
+            let shape = &prepared.shape;
+            let now = catalog::describe(&self.connection, &shape.table)?.definition.columns;
+            if !shape.columns.iter().all(|column| now.contains(column)) {
+                return Err(shape.outdated());
+            }
+        }
+        Ok(())
     }
 }
 
@@ -130,9 +133,10 @@ impl Target for SqliteTarget {
 
     async fn origins(&mut self) -> Result<Origins> {
         let file_number = self.address.file_number()?;
-        let captures = blocking(|| install::captures(&self.connection))?.into_iter();
+        let captures = blocking(|| captures::list(&self.connection))?.into_iter();
         let own = captures.filter(|capture| capture.file_number == file_number);
-        Ok(Origins { own: own.map(|capture| capture.origin).collect(), doubtful: Vec::new() })
+        let own = own.map(|capture| capture.origin).collect();
+        Ok(Origins { own, doubtful: Vec::new(), instance: file_number.to_string() })
     }
 
     async fn checkpoints(&mut self, group: &str) -> Result<Vec<(Id, String)>> {
@@ -151,8 +155,10 @@ impl Target for SqliteTarget {
 
     async fn register(&mut self, checkpoint: &str) -> Result<Vec<String>> {
         let (owner, _) = self.acquired()?;
-        let notes =
-            self.exclusively(|connection| ledger::register(connection, &owner, checkpoint))?;
+        let notes = exclusively(&mut self.connection, |connection| {
+            let removed = captures::remove_copied(connection, &self.address)?;
+            Ok([removed, ledger::register(connection, &owner, checkpoint)?].concat())
+        })?;
         self.acquired = Some((owner, checkpoint.to_owned()));
         Ok(notes)
     }
@@ -239,6 +245,6 @@ impl Target for SqliteTarget {
 
     async fn teardown(&mut self) -> Result<Vec<String>> {
         let (owner, _) = self.acquired()?;
-        self.exclusively(|connection| ledger::teardown(connection, &owner))
+        exclusively(&mut self.connection, |connection| ledger::teardown(connection, &owner))
     }
 }

@@ -4,13 +4,18 @@
 //!
 //! REPLACE removes the rows in its way without firing their delete trigger. So before a write, the
 //! rows that it collides with are copied to a holding table, and after it those that are gone are
-//! logged as displaced.
+//! logged as displaced. The write may be ignored instead, and other writes may be nested in it, so
+//! a held row counts only within the statement that held it.
 
 use super::catalog::{Table, Term, UniqueIndex};
 use super::log::{Entry, Names, value_columns};
 use crate::db::{comma_separated, joined, quote};
 
 pub const PER_TABLE: u32 = 5;
+/// SQLite's clock stands still for the whole of a statement, with its triggers.
+const THIS_STATEMENT: &str = "julianday('now')";
+/// More than one write can displace, and few enough to search for each row of a large statement.
+const MOST_HELD: u32 = 16;
 
 pub struct Trigger {
     pub name: String,
@@ -18,44 +23,40 @@ pub struct Trigger {
 }
 
 /// `number` stands for the table, with these columns, in the log.
-pub fn for_table(names: &Names, number: u32, table: &Table) -> Vec<Trigger> {
+pub fn for_table(names: Names, number: u32, table: &Table) -> Vec<Trigger> {
     let sql = Sql { names, number, table, name: quote(&table.definition.name.table) };
     let (held, name) = (names.held(), &sql.name);
     let (old, new) = (sql.values("OLD."), sql.values("NEW."));
-    let is_old = sql.same_row("", "OLD.");
-    let moves = sql.changes_a_unique_value();
-    let forget_old =
-        format!("DELETE FROM {held} WHERE source = {number} AND {};", sql.is_held("OLD."));
+    let holds_old = format!("source = {number} AND {}", sql.is_held("OLD."));
+    let is_not_old = format!("NOT ({})", sql.same_row("", "OLD."));
+
+    let insert = [sql.log_displaced("1"), sql.log(Entry::Insert, &sql.new_is_stale(), &[&new])];
+    let update = [
+        sql.log_displaced(&format!("NOT ({holds_old})")),
+        format!(
+            "UPDATE {held} SET ({}) = ({}) WHERE {holds_old};",
+            sql.held_columns(),
+            sql.held_values("NEW.")
+        ),
+        sql.log(Entry::Update, &sql.new_is_stale(), &[&old, &new]),
+    ];
+    // With recursive triggers on, this one does fire for a displaced row.
+    let delete = [
+        format!("DELETE FROM {held} WHERE {holds_old};"),
+        sql.log(Entry::Delete, &sql.old_is_back(), &[&old]),
+    ];
     [
         ("hold_insert", format!("BEFORE INSERT ON {name} {}", sql.hold("1", "1"))),
         (
             "hold_update",
-            format!("BEFORE UPDATE ON {name} {}", sql.hold(&moves, &format!("NOT ({is_old})"))),
-        ),
-        (
-            "insert",
             format!(
-                "AFTER INSERT ON {name} BEGIN {} {} END",
-                sql.log_displaced("1"),
-                sql.log(Entry::Insert, &[&new])
+                "BEFORE UPDATE ON {name} {}",
+                sql.hold(&sql.changes_a_unique_value(), &is_not_old)
             ),
         ),
-        (
-            "update",
-            format!(
-                "AFTER UPDATE ON {name} BEGIN {} {} END",
-                sql.log_displaced(&moves),
-                sql.log(Entry::Update, &[&old, &new])
-            ),
-        ),
-        // With recursive triggers on, this one does fire for a displaced row.
-        (
-            "delete",
-            format!(
-                "AFTER DELETE ON {name} BEGIN {forget_old} {} END",
-                sql.log(Entry::Delete, &[&old])
-            ),
-        ),
+        ("insert", format!("AFTER INSERT ON {name} BEGIN {} END", insert.join(" "))),
+        ("update", format!("AFTER UPDATE ON {name} BEGIN {} END", update.join(" "))),
+        ("delete", format!("AFTER DELETE ON {name} BEGIN {} END", delete.join(" "))),
     ]
     .into_iter()
     .map(|(role, definition)| {
@@ -66,7 +67,7 @@ pub fn for_table(names: &Names, number: u32, table: &Table) -> Vec<Trigger> {
 }
 
 struct Sql<'a> {
-    names: &'a Names,
+    names: Names,
     number: u32,
     table: &'a Table,
     name: String,
@@ -77,88 +78,115 @@ impl Sql<'_> {
         self.table.definition.columns.len()
     }
 
+    fn columns(&self) -> impl Iterator<Item = String> {
+        self.table.definition.columns.iter().map(|column| quote(&column.name))
+    }
+
     fn values(&self, prefix: &str) -> String {
-        comma_separated(
-            self.table
-                .definition
-                .columns
-                .iter()
-                .map(|column| format!("{prefix}{}", quote(&column.name))),
+        comma_separated(self.columns().map(|column| format!("{prefix}{column}")))
+    }
+
+    fn log(&self, entry: Entry, is_late: &str, images: &[&str]) -> String {
+        let (log, columns) = (self.names.log(), value_columns(0..images.len() * self.width()));
+        let (number, entry, values) = (self.number, entry as u8, comma_separated(images));
+        format!(
+            "INSERT INTO {log} (source, entry, is_late, {columns}) VALUES ({number}, {entry}, {is_late}, {values});"
         )
     }
 
-    fn log(&self, entry: Entry, images: &[&str]) -> String {
-        let (log, columns) = (self.names.log(), value_columns(0..images.len() * self.width()));
-        let values = comma_separated(images);
+    /// Another trigger fired ahead of this one, and has changed the row again.
+    fn new_is_stale(&self) -> String {
+        // A row value, since a long chain of ANDs would pass SQLite's limit on depth.
+        let new =
+            comma_separated(self.columns().map(|column| format!("NEW.{column} COLLATE BINARY")));
+        let is_new = self.same_row("", "NEW.");
         format!(
-            "INSERT INTO {log} (source, entry, {columns}) VALUES ({}, {}, {values});",
-            self.number, entry as u8
+            "NOT EXISTS (SELECT 1 FROM {} WHERE {is_new} AND ({}) IS ({new}))",
+            self.name,
+            self.values("")
         )
+    }
+
+    /// Another trigger fired ahead of this one, and has inserted the key again.
+    fn old_is_back(&self) -> String {
+        let Some(key) = self.table.definition.naming_keys().next() else { return "0".to_owned() };
+        let tests = key
+            .columns
+            .iter()
+            .map(|name| format!("{0} = OLD.{0} AND {0} = OLD.{0} COLLATE BINARY", quote(name)));
+        format!("EXISTS (SELECT 1 FROM {} WHERE {})", self.name, joined(tests, " AND "))
     }
 
     /// A held row has its values, then its locator.
+    fn held_columns(&self) -> String {
+        value_columns(0..self.width() + self.table.locator.len())
+    }
+
+    fn held_values(&self, prefix: &str) -> String {
+        let locator = self.table.locator.iter().map(|part| format!("{prefix}{part}"));
+        format!("{}, {}", self.values(prefix), comma_separated(locator))
+    }
+
     fn hold(&self, when: &str, among: &str) -> String {
         let (held, name, number) = (self.names.held(), &self.name, self.number);
         let locator = comma_separated(&self.table.locator);
-        let mut collisions: Vec<String> =
-            self.table.unique_indexes.iter().map(|index| self.collides(index)).collect();
-        collisions.push(self.same_row("", "NEW."));
-        let queries: Vec<String> = collisions
-            .iter()
-            .map(|test| format!("SELECT {locator} FROM {name} WHERE {test} AND {among}"))
-            .collect();
+        let collisions = self.table.unique_indexes.iter().map(|index| self.collides(index));
+        let query = |test: String| format!("SELECT {locator} FROM {name} WHERE {test} AND {among}");
+        let queries: Vec<String> =
+            collisions.chain([self.same_row("", "NEW.")]).map(query).collect();
         let any = joined(queries.iter().map(|query| format!("EXISTS ({query})")), " OR ");
-        let columns = value_columns(0..self.width() + self.table.locator.len());
+        let all = joined(queries, " UNION ALL ");
+        let held_locator = value_columns(self.width()..self.width() + self.table.locator.len());
         format!(
-            "WHEN ({when}) AND ({any} OR EXISTS (SELECT 1 FROM {held} WHERE source = {number})) BEGIN \
-               DELETE FROM {held} WHERE source = {number}; \
-               INSERT INTO {held} (source, {columns}) SELECT {number}, {}, {locator} FROM {name} WHERE ({locator}) IN ({}); END",
-            self.values(""),
-            joined(queries, " UNION ALL ")
+            "WHEN ({when}) AND ({any}) BEGIN \
+               DELETE FROM {held} WHERE source = {number} AND (statement <> {THIS_STATEMENT} OR ({held_locator}) IN ({all}) \
+                 OR rowid <= (SELECT rowid FROM {held} WHERE source = {number} ORDER BY 1 DESC LIMIT 1 OFFSET {MOST_HELD})); \
+               INSERT INTO {held} (source, statement, {}) SELECT {number}, {THIS_STATEMENT}, {} FROM {name} WHERE ({locator}) IN ({all}); \
+             END",
+            self.held_columns(),
+            self.held_values(""),
         )
     }
 
+    /// An expression is evaluated only for rows in its index, since for others it may fail.
     fn collides(&self, index: &UniqueIndex) -> String {
-        let columns = self
-            .table
-            .definition
-            .columns
-            .iter()
-            .map(|column| format!("NEW.{0} AS {0}", quote(&column.name)));
-        let new_row = comma_separated(columns);
-        let test = |Term { sql, column, collation }: &Term| match column {
-            Some(_) => format!("{sql} = NEW.{sql} COLLATE {}", quote(collation)),
-            None => format!(
-                "({sql}) = (SELECT {sql} FROM (SELECT {new_row})) COLLATE {}",
-                quote(collation)
-            ),
+        let new_row =
+            comma_separated(self.columns().map(|column| format!("NEW.{column} AS {column}")));
+        let condition = format!("({})", index.condition.as_deref().unwrap_or("1"));
+        let test = |Term { sql, column, collation }: &Term| {
+            let new = match column {
+                Some(_) => format!("NEW.{sql}"),
+                None => format!(
+                    "(SELECT {sql} FROM (SELECT {new_row}) AS {} WHERE {condition})",
+                    self.name
+                ),
+            };
+            format!("({sql}) = {new} COLLATE {}", quote(collation))
         };
-        let condition = index.condition.iter().map(|condition| format!("({condition})"));
-        joined(index.terms.iter().map(test).chain(condition), " AND ")
+        joined([condition.clone()].into_iter().chain(index.terms.iter().map(test)), " AND ")
     }
 
     /// A held row was displaced unless it is still there. The new row may have taken its very place.
-    fn log_displaced(&self, when: &str) -> String {
+    fn log_displaced(&self, among: &str) -> String {
         let (log, held, columns) =
             (self.names.log(), self.names.held(), value_columns(0..self.width()));
+        let (name, is_held, is_new) = (&self.name, self.is_held(""), self.same_row("", "NEW."));
+        let displaced = format!(
+            "{held} WHERE source = {} AND statement = {THIS_STATEMENT} AND {among} \
+             AND NOT EXISTS (SELECT 1 FROM {name} WHERE {is_held} AND NOT ({is_new}))",
+            self.number
+        );
+        let entry = Entry::Displaced as u8;
         format!(
-            "INSERT INTO {log} (source, entry, {columns}) SELECT source, {}, {columns} FROM {held} \
-             WHERE source = {} AND ({when}) AND NOT EXISTS (SELECT 1 FROM {} WHERE {} AND NOT ({}));",
-            Entry::Displaced as u8,
-            self.number,
-            self.name,
-            self.is_held(""),
-            self.same_row("", "NEW.")
+            "INSERT INTO {log} (source, entry, {columns}) SELECT source, {entry}, {columns} FROM {displaced}; DELETE FROM {displaced};"
         )
     }
 
     fn is_held(&self, prefix: &str) -> String {
-        let (held, width) = (self.names.held(), self.width());
-        let parts = self.table.locator.iter().enumerate();
+        let (held, parts) = (self.names.held(), self.table.locator.iter().zip(self.width()..));
         joined(
-            parts.map(|(index, part)| {
-                format!("{prefix}{part} = {held}.{}", value_columns([width + index]))
-            }),
+            parts
+                .map(|(part, index)| format!("{prefix}{part} = {held}.{}", value_columns([index]))),
             " AND ",
         )
     }

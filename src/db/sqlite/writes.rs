@@ -12,7 +12,7 @@ use crate::row::{Row, Value, hash_value};
 const FEW_ROWS: usize = 8;
 
 pub struct Prepared {
-    shape: Shape,
+    pub shape: Shape,
     table: String,
     columns: Vec<String>,
     locator: Vec<String>,

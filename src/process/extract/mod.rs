@@ -60,11 +60,12 @@ impl Extract {
         if file.is_new {
             // The file may have been lost. A trail says which slot or log is this group's.
             for output in &job.outputs {
-                let identity = output.trail.newest_header()?.map(|header| header.identity);
-                if let Some(identity) =
-                    identity.filter(|identity| identity.group == job.group.name.value.as_str())
+                let header = output.trail.newest_header()?;
+                if let Some(header) =
+                    header.filter(|header| header.identity.group == job.group.name.value.as_str())
                 {
-                    file.state.id = identity.group_id;
+                    file.state.id = header.identity.group_id;
+                    file.state.details.history.recall(header.current_tables());
                 }
             }
         }

@@ -25,6 +25,11 @@ pub struct History {
 }
 
 impl History {
+    /// Stands in for a history that was lost, from the tables that a trail says it gets.
+    pub fn recall(&mut self, tables: Vec<&Layout>) {
+        self.captured.extend(tables.into_iter().map(|layout| layout.real_name.clone()));
+    }
+
     pub fn ever_captured(&self) -> BTreeSet<TableName> {
         &self.captured | &self.released
     }
@@ -39,7 +44,8 @@ impl History {
 #[derive(Default)]
 pub struct Selection {
     wanted: BTreeMap<TableName, Wanted>,
-    is_surveyed: bool,
+    /// The catalog's, when `wanted` was described.
+    revision: Option<String>,
 }
 
 impl Selection {
@@ -60,7 +66,7 @@ impl Selection {
             let pattern = &rule.source.value;
             if !pattern.has_wildcard() {
                 mistakes.push(unknown_table(pattern, &rule.source.at, "the source", &names));
-            } else if !self.is_surveyed {
+            } else if self.revision.is_none() {
                 warn!("TABLE {pattern} matches no table yet");
             }
         }
@@ -76,7 +82,9 @@ impl Selection {
             .filter(|name| !selected.contains(name) && !history.captured.contains(name));
         mistakes.extend(strays.filter_map(|name| renamed(plan, name)));
 
-        self.wanted.retain(|name, _| selected.contains(name));
+        let revision = Some(source.revision().await?);
+        self.wanted.retain(|name, _| self.revision == revision && selected.contains(name));
+        self.revision = revision;
         for name in selected {
             let rules: Vec<&TableRule> = selecting(plan, name).collect();
             let at = &rules[0].source.at;
@@ -100,7 +108,6 @@ impl Selection {
                 self.wanted.insert(name.clone(), Wanted { table, fetched, must_be_empty });
             }
         }
-        self.is_surveyed = true;
         Fault::unless_empty(mistakes)
     }
 
@@ -114,7 +121,17 @@ impl Selection {
         let plan = &job.plan;
         let wanted: Vec<Wanted> = self.wanted.values().cloned().collect();
         let users: Vec<_> = plan.excluded_users.iter().map(|user| user.value.clone()).collect();
-        source.install(&wanted, &users).await?.iter().for_each(|note| info!("{note}"));
+        let notes = source.install(&wanted, &users).await.map_err(|error| {
+            match error
+                .table
+                .clone()
+                .and_then(|table| Some(selecting(plan, &table).next()?.source.at.clone()))
+            {
+                Some(at) => Fault::at(&at)(error),
+                None => error.into(),
+            }
+        })?;
+        notes.iter().for_each(|note| info!("{note}"));
 
         let captured: BTreeSet<TableName> = self.wanted.keys().cloned().collect();
         let (added, removed) = (&captured - &history.captured, &history.captured - &captured);

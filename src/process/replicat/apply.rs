@@ -23,6 +23,8 @@ pub enum Refusal {
     Mapping(MappingError),
     /// This many rows have the key, and the change does not say which it means.
     Ambiguous(usize),
+    /// Two rows have a deferrable key when the transaction ends.
+    Duplicate,
     /// A locked row was not there to be written, so two changes took the same one.
     Vanished,
 }
@@ -144,9 +146,7 @@ impl Attempt<'_> {
     async fn apply_chains(&mut self, binding: &Binding, chains: &[Chain<'_>]) -> Result<()> {
         let (mut writes, mut unsettled) = (Writes::default(), Vec::new());
         for chain in chains {
-            match presume(binding, chain)
-                .filter(|_| !self.is_wary || binding.map.matching != Matching::Unique)
-            {
+            match presume(binding, chain, self.is_wary) {
                 Some(write) => writes.push(write, chain),
                 None => unsettled.push(chain),
             }
@@ -156,13 +156,19 @@ impl Attempt<'_> {
             let keys: Vec<&Row> =
                 unsettled.iter().map(|chain| chain.first.change.locator()).collect();
             let mut found = vec![Vec::new(); keys.len()];
-            self.target
-                .lock(binding.handle, &keys)
-                .await?
-                .into_iter()
-                .for_each(|(index, row)| found[index].push(row));
+            for (index, row) in self.target.lock(binding.handle, &keys).await? {
+                found[index].push(row);
+            }
+            let mut normal = Vec::new().into_iter();
+            if binding.compares_foreign_text() {
+                normal = self.target.normalise(binding.handle, &keys).await?.into_iter();
+            }
             for (chain, rows) in unsettled.into_iter().zip(found) {
-                self.settle(binding, chain, choose(chain.first.change, rows)?, &mut writes)?;
+                let mut first = Cow::Borrowed(chain.first.change);
+                if let Some(locator) = normal.next() {
+                    *first.to_mut().locator_mut() = locator;
+                }
+                self.settle(binding, chain, &first, choose(&first, rows)?, &mut writes)?;
             }
             if !self.delete_and_update(binding, &mut writes).await?.is_empty() {
                 return Err(Refusal::Vanished);
@@ -186,23 +192,13 @@ impl Attempt<'_> {
         let mut missed = Vec::new();
         let (patterns, chains) = std::mem::take(&mut writes.deletes);
         if !chains.is_empty() {
-            missed.extend(
-                self.target
-                    .delete(binding.handle, &patterns)
-                    .await?
-                    .into_iter()
-                    .map(|index| chains[index]),
-            );
+            let misses = self.target.delete(binding.handle, &patterns).await?;
+            missed.extend(misses.into_iter().map(|index| chains[index]));
         }
         let (updates, chains) = std::mem::take(&mut writes.updates);
         if !chains.is_empty() {
-            missed.extend(
-                self.target
-                    .update(binding.handle, &updates)
-                    .await?
-                    .into_iter()
-                    .map(|index| chains[index]),
-            );
+            let misses = self.target.update(binding.handle, &updates).await?;
+            missed.extend(misses.into_iter().map(|index| chains[index]));
         }
         Ok(missed)
     }
@@ -212,13 +208,14 @@ impl Attempt<'_> {
         &mut self,
         binding: &Binding,
         chain: &'c Chain<'a>,
+        first: &Change,
         current: Option<Row>,
         writes: &mut Writes<'a, 'c>,
     ) -> Result<()> {
         let map = &binding.map;
         let mut row = current.clone();
         let mut was_gone = false;
-        for item in chain.items() {
+        for item in [&Item { change: first, ..chain.first }].into_iter().chain(&chain.rest) {
             let outcome = conflict::resolve(&map.rules, item.change, &mut row)
                 .map_err(|failure| Refusal::Unresolved(failure, row.clone()))?;
             if outcome.conflict.is_some() {
@@ -245,10 +242,9 @@ impl Attempt<'_> {
                 }
             }
             (current, row) => {
-                current
-                    .into_iter()
-                    .for_each(|current| writes.push(Write::Delete(pattern(&current)), chain));
-                row.into_iter().for_each(|row| writes.push(Write::Insert(Cow::Owned(row)), chain));
+                let delete = current.map(|current| Write::Delete(pattern(&current)));
+                let insert = row.map(|row| Write::Insert(Cow::Owned(row)));
+                delete.into_iter().chain(insert).for_each(|write| writes.push(write, chain));
             }
         }
         Ok(())
@@ -257,8 +253,9 @@ impl Attempt<'_> {
 
 /// The one write that a chain comes to if its first change meets no conflict, provided that the
 /// later ones then cannot meet any.
-fn presume<'a>(binding: &Binding, chain: &Chain<'a>) -> Option<Write<'a>> {
+fn presume<'a>(binding: &Binding, chain: &Chain<'a>, is_wary: bool) -> Option<Write<'a>> {
     let (rules, first) = (&binding.map.rules, chain.first.change);
+    let is_unique = binding.map.matching == Matching::Unique;
     let follow = |row: &mut Option<Row>| {
         chain.rest.iter().try_for_each(|item| {
             conflict::detect(rules, item.change, row.as_deref())
@@ -267,6 +264,13 @@ fn presume<'a>(binding: &Binding, chain: &Chain<'a>) -> Option<Write<'a>> {
         })
     };
     let before = match first {
+        // Any number of rows may have NULL in a unique key.
+        Change::Insert { after }
+            if is_unique && rules.key.iter().any(|column| after[*column].is_null()) =>
+        {
+            return Some(Write::Insert(Cow::Borrowed(after)));
+        }
+        _ if is_wary && is_unique => return None,
         Change::Insert { .. } if binding.probes_inserts() => return None,
         Change::Insert { after } if chain.rest.is_empty() => {
             return Some(Write::Insert(Cow::Borrowed(after)));
@@ -292,11 +296,18 @@ fn presume<'a>(binding: &Binding, chain: &Chain<'a>) -> Option<Write<'a>> {
     }
     let mut written = Some(vec![Value::Absent; before.len()]);
     chain.items().for_each(|item| conflict::apply(item.change, &mut written));
-    match written {
-        None => Some(Write::Delete(pattern)),
-        Some(values) if values.iter().all(Value::is_absent) => None,
-        Some(values) => Some(Write::Update(RowUpdate { pattern, values })),
-    }
+    let Some(values) = written else { return Some(Write::Delete(pattern)) };
+    let mut set = binding
+        .map
+        .mapping
+        .columns
+        .iter()
+        .zip(&values)
+        .filter(|(_, value)| !value.is_absent())
+        .peekable();
+    // Otherwise only the row can tell what there is to write, if anything.
+    let is_settable = set.peek().is_some() && set.all(|(column, _)| !column.target.is_write_once);
+    is_settable.then_some(Write::Update(RowUpdate { pattern, values }))
 }
 
 /// Of the rows that have a change's key, the one that it means.

@@ -24,14 +24,21 @@ pub struct Checkpoint {
     pub position: Position,
     /// The folder of the site that the group runs in.
     pub site: String,
-    /// The identities that the target has had as an origin, so that a change is known for its own
-    /// even after the Extract that sent it has been torn down.
-    pub origins: BTreeSet<Id>,
+    pub origins: OwnOrigins,
+}
+
+/// The identities that the target has had as an origin, so that a change is known for its own even
+/// after the Extract that sent it has been torn down.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct OwnOrigins {
+    pub ids: BTreeSet<Id>,
+    /// The database that they were learnt in.
+    pub instance: String,
 }
 
 impl Checkpoint {
     pub fn first(trail: Id, group: &Group) -> Self {
-        let (position, origins) = (Position::default(), BTreeSet::new());
+        let (position, origins) = (Position::default(), OwnOrigins::default());
         Self {
             format_version: FORMAT_VERSION,
             trail,

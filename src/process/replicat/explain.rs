@@ -14,8 +14,7 @@ use crate::name::Id;
 use crate::process::ReplicatJob;
 use crate::row::{Change, Row, same, show_row};
 
-const RESUMES: &str =
-    "the transactions before this one are applied, and the next run starts with it";
+const RESUMES: &str = "nothing of its transaction is applied, and the next run starts with it";
 
 pub async fn refused(
     target: &mut dyn Target,
@@ -51,6 +50,14 @@ pub async fn refused(
         Refusal::Ambiguous(count) => {
             let help = "remove the duplicates, or give KEYCOLS columns that tell the rows apart";
             ("ambiguous-row", format!("{count} rows of the target have its key"), help.to_owned())
+        }
+        Refusal::Duplicate => {
+            let help = "remove the row that only the target has";
+            (
+                "rejected",
+                "its transaction ends with two rows of the target under one key".to_owned(),
+                help.to_owned(),
+            )
         }
         Refusal::Vanished => (
             "rejected",
@@ -233,6 +240,9 @@ pub fn second_route(binding: &Binding, claim: &Claim, standing: &Claim) -> Diagn
     );
     let exclusion = "give each Replicat a USERID, and write TRANLOGOPTIONS EXCLUDEUSER with that user in each Extract";
     let help = match (standing.route.len(), claim.route.len()) {
+        _ if (&standing.route, standing.trail) == (&claim.route, claim.trail) => {
+            format!("{} already applies this trail to this table: map it in one Replicat only. A Replicat that is renamed is a new one, and would start from the trail's beginning", standing.replicat)
+        }
         (1, 1) => "two Extracts capture this table for one target: map it from only one, or tear down the Replicat of the other".to_owned(),
         (1, _) => format!("in a mesh, {exclusion}. Then write EXCLUDETAG 00 in this file, to pass over what its trail already holds"),
         _ => format!("leave this table out of this Replicat. For a mesh, {exclusion}, and then, {}", db::START_AFRESH),

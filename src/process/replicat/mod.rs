@@ -1,11 +1,12 @@
 //! Replicat: from a trail to a target, in whole transactions that commit with their checkpoint.
 //!
 //! A change goes through [`intake`] (reading), [`router`] (mapping), [`routes`] (loops),
-//! [`transactions`] (what commits together), [`waves`] (what may be reordered or merged) and
-//! [`apply`] (statements and conflicts). [`explain`] words the abend if it cannot be applied.
+//! [`transactions`] (what commits together), [`writer`] (one target transaction), [`waves`] (what may
+//! be reordered or merged) and [`apply`] (statements and conflicts). [`explain`] words any abend.
 
 mod apply;
 mod checkpoint;
+mod deferred;
 mod discard;
 mod explain;
 mod intake;
@@ -14,6 +15,7 @@ mod routes;
 mod step;
 mod transactions;
 mod waves;
+mod writer;
 
 use std::sync::Arc;
 
@@ -26,7 +28,8 @@ use self::checkpoint::Checkpoint;
 use self::discard::DiscardFile;
 use self::intake::Intake;
 use self::router::Router;
-use self::transactions::{Ledger, Transactions};
+use self::transactions::Transactions;
+use self::writer::{Ledger, Writer};
 use super::bell::Bell;
 use super::fault::{Fault, Result};
 use super::state::StateFile;
@@ -78,7 +81,7 @@ impl Replicat {
                     "another copy of {name}, in {}, applies this trail to this database",
                     checkpoint.site
                 );
-                let help = "if the site has moved, bring its dirchk folder along; if this is another Replicat, rename it";
+                let help = "if the site has moved, bring its dirchk folder along; if this is another Replicat, with tables of its own, rename it";
                 return Err(Fault::group("already-running", message, help));
             }
         }
@@ -190,7 +193,7 @@ impl Worker for Replicat {
         };
         let mut intake = Intake::start(&self.job.trail, checkpoint, Arc::clone(&self.bell), until)?;
         let mut transactions =
-            Transactions::new(target.as_mut(), router, checkpoint, &mut self.ledger);
+            Transactions::new(Writer::new(target.as_mut(), router, checkpoint, &mut self.ledger));
         while let Some(delivery) = intake.next().await {
             transactions.take(delivery).await?;
         }

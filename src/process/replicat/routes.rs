@@ -1,7 +1,6 @@
 //! Loop prevention: judges the route by which changes reach a target table.
 
-use std::collections::BTreeSet;
-
+use super::checkpoint::OwnOrigins;
 use super::explain;
 use super::step::{Binding, Lane, Place, Skipped};
 use crate::db::{Claim, Target};
@@ -13,21 +12,24 @@ use crate::row::{Hop, Route};
 
 pub struct Routes {
     trail: Id,
-    /// The identities that the target has, or has had, as an origin.
-    pub own: BTreeSet<Id>,
+    pub own: OwnOrigins,
     /// Those that it may have only because it is a copy of their database.
     doubtful: Vec<Id>,
 }
 
 impl Routes {
     pub fn new(trail: Id) -> Self {
-        Self { trail, own: BTreeSet::new(), doubtful: Vec::new() }
+        Self { trail, own: OwnOrigins::default(), doubtful: Vec::new() }
     }
 
     /// An Extract may be set up on the target at any time.
     pub async fn refresh(&mut self, target: &mut dyn Target) -> Result<()> {
         let origins = target.origins().await?;
-        self.own.extend(origins.own);
+        if self.own.instance != origins.instance {
+            // The checkpoint was copied along with the database.
+            self.own = OwnOrigins { instance: origins.instance, ..OwnOrigins::default() };
+        }
+        self.own.ids.extend(origins.own);
         self.doubtful = origins.doubtful;
         Ok(())
     }
@@ -41,7 +43,7 @@ impl Routes {
     ) -> Result<Option<Skipped>> {
         let mut visits = route.iter().filter(|hop| hop.table == binding.target);
         let is_relayed = route.len() > 1;
-        if visits.clone().any(|hop| self.own.contains(&hop.origin)) {
+        if visits.clone().any(|hop| self.own.ids.contains(&hop.origin)) {
             Ok(Some(Skipped::Returned))
         } else if is_relayed && job.plan.excludes_applied {
             Ok(Some(Skipped::Ignored))
@@ -64,7 +66,7 @@ impl Routes {
         let (table, replicat) = (lane.binding.target.clone(), job.group.name.value.to_string());
         let claim = Claim { table, route: lane.route.clone(), trail: self.trail, replicat };
         let standing = target.claim(&claim).await?;
-        if (&standing.route, standing.trail) == (&claim.route, claim.trail) {
+        if standing == claim {
             return Ok(());
         }
         Err(explain::second_route(&lane.binding, &claim, &standing).into())

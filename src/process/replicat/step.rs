@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use crate::bind::{BoundMap, Matching};
 use crate::db::Handle;
+use crate::mapping::MappedColumn;
 use crate::name::TableName;
 use crate::plan::MapRule;
-use crate::row::{Change, Layout, Route};
+use crate::row::{Change, ColumnType, Layout, Route};
 
 /// One MAP, bound to one source table and its target.
 pub struct Binding {
@@ -21,13 +22,19 @@ pub struct Binding {
 }
 
 impl Binding {
-    /// Whether an insert must look for its row first, as an error would not do or would not come.
+    /// Whether an insert must look for its row first, since a rule says what to do if it is there.
     pub fn probes_inserts(&self) -> bool {
-        match self.map.matching {
-            Matching::WholeRow => false,
-            Matching::Deferrable => true,
-            Matching::Unique | Matching::Declared => self.map.rules.insert_row_exists.is_some(),
-        }
+        self.map.matching != Matching::WholeRow && self.map.rules.insert_row_exists.is_some()
+    }
+
+    /// Whether rows are compared on text that the target rewrites, as PostgreSQL rewrites SQLite's JSON.
+    pub fn compares_foreign_text(&self) -> bool {
+        let is_foreign = |column: &MappedColumn| {
+            column.converts && matches!(column.target.kind, ColumnType::Other(_))
+        };
+        let compares = self.rule.compare_columns != Default::default()
+            || self.map.matching != Matching::Unique;
+        compares && self.map.mapping.columns.iter().any(is_foreign)
     }
 }
 
@@ -39,11 +46,13 @@ pub struct Lane {
 
 pub type LaneId = usize;
 
+#[derive(Clone)]
 pub struct Step {
     pub action: Action,
     pub place: Place,
 }
 
+#[derive(Clone)]
 pub enum Action {
     /// A change that has been mapped.
     Row(LaneId, Change),

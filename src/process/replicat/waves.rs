@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::step::{Binding, LaneId};
 use crate::bind::Matching;
-use crate::row::{Change, ColumnType, Operation, Row, hash_value, same};
+use crate::row::{Change, Operation, Row, hash_value, same};
 
 /// A change, and its index among the steps.
 #[derive(Clone, Copy)]
@@ -57,7 +57,8 @@ pub fn sort<'a>(binding: &Binding, items: &[Item<'a>]) -> Vec<Vec<Chain<'a>>> {
     let constrained: Vec<usize> = (0..map.mapping.columns.len())
         .filter(|c| map.mapping.columns[*c].target.constrained)
         .collect();
-    let may_merge = map.matching == Matching::Unique && resolver_compares_as_target_does(binding);
+    // Within a chain, the resolver compares values that the target has not seen.
+    let may_merge = map.matching == Matching::Unique && !binding.compares_foreign_text();
     let mut waves: Vec<Vec<Chain>> = Vec::new();
     let mut uses: HashMap<Key, Use> =
         HashMap::with_capacity_and_hasher(items.len(), Default::default());
@@ -113,16 +114,6 @@ pub fn sort<'a>(binding: &Binding, items: &[Item<'a>]) -> Vec<Vec<Chain<'a>>> {
         waves[wave].push(alone(item));
     }
     waves
-}
-
-/// Within a chain the resolver compares values that the target has not seen. It cannot do that for
-/// text which the target would first rewrite, as PostgreSQL rewrites JSON from SQLite.
-fn resolver_compares_as_target_does(binding: &Binding) -> bool {
-    let compares = binding.rule.compare_columns != Default::default();
-    let mut columns = binding.map.mapping.columns.iter();
-    !compares
-        || !columns
-            .any(|column| column.converts && matches!(column.target.kind, ColumnType::Other(_)))
 }
 
 #[derive(Clone, Copy)]
