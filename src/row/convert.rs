@@ -15,16 +15,18 @@ pub struct Misfit {
     pub kind: ColumnType,
 }
 
-/// Reads the text that PostgreSQL prints for a column of this type.
-pub fn parse(text: Bytes, kind: &ColumnType) -> Result<Value, Misfit> {
-    let string = || std::str::from_utf8(&text).ok();
+/// Reads the text that PostgreSQL prints for a column of this type. `text` lies within `buffer`,
+/// which the value may share.
+#[inline]
+pub fn parse(text: &[u8], buffer: &Bytes, kind: &ColumnType) -> Result<Value, Misfit> {
+    let string = || std::str::from_utf8(text).ok();
     let parsed = match kind {
         ColumnType::Text { .. }
         | ColumnType::Padded { .. }
         | ColumnType::Other(_)
-        | ColumnType::Dynamic(_) => return Ok(Value::Text(text)),
-        ColumnType::Decimal(_) => return Ok(Value::Decimal(text)),
-        ColumnType::Boolean => boolean(&text).map(Value::Boolean),
+        | ColumnType::Dynamic(_) => return Ok(Value::Text(buffer.slice_ref(text))),
+        ColumnType::Decimal(_) => return Ok(Value::Decimal(buffer.slice_ref(text))),
+        ColumnType::Boolean => boolean(text).map(Value::Boolean),
         ColumnType::Integer { .. } => string().and_then(|s| s.parse().ok()).map(Value::Integer),
         ColumnType::Float { bits: 32 } => {
             string().and_then(|s| s.parse().ok()).map(widen).map(Value::Float)
@@ -34,10 +36,10 @@ pub fn parse(text: Bytes, kind: &ColumnType) -> Result<Value, Misfit> {
             let bytes = text.strip_prefix(b"\\x").and_then(|digits| hex::decode(digits).ok());
             bytes.map(|bytes| Value::Blob(bytes.into()))
         }
-        ColumnType::Date => date(&text),
-        ColumnType::Timestamp { zoned, .. } => timestamp(&text, *zoned),
+        ColumnType::Date => date(text),
+        ColumnType::Timestamp { zoned, .. } => timestamp(text, *zoned),
     };
-    parsed.ok_or_else(|| Misfit { value: Value::Text(text), kind: kind.clone() })
+    parsed.ok_or_else(|| Misfit { value: Value::Text(buffer.slice_ref(text)), kind: kind.clone() })
 }
 
 /// The value as a column of this type would hold it.

@@ -189,15 +189,15 @@ impl Table {
 
     fn row(&self, tuple: Tuple) -> Result<Row> {
         let TableDef { name, columns, .. } = &self.definition;
-        if tuple.len() != columns.len() {
+        if tuple.width != columns.len() {
             return Err(malformed());
         }
         let mut row = Vec::with_capacity(columns.len());
-        for (cell, column) in tuple.into_iter().zip(columns) {
+        for (cell, column) in tuple.cells().zip(columns) {
             row.push(match cell {
                 Cell::Null => Value::Null,
                 Cell::Unchanged => Value::Absent,
-                Cell::Text(text) => parse(text, &column.kind).map_err(|misfit| {
+                Cell::Text(text) => parse(text, &tuple.bytes, &column.kind).map_err(|misfit| {
                     Error::fatal(format!("in column {} of {name}, {misfit}", column.name))
                 })?,
             });

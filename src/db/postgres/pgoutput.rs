@@ -4,7 +4,7 @@ use bytes::{Buf, Bytes};
 
 use crate::name::TableName;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub enum Message {
     Begin {
         commit_lsn: u64,
@@ -60,14 +60,26 @@ pub struct RelationColumn {
     pub modifier: i32,
 }
 
-pub type Tuple = Vec<Cell>;
+/// A row's cells, still in the message's bytes, which have been checked to hold that many.
+#[derive(Debug)]
+pub struct Tuple {
+    pub width: usize,
+    pub bytes: Bytes,
+}
 
 #[derive(Debug, PartialEq)]
-pub enum Cell {
+pub enum Cell<'a> {
     Null,
     /// Stored out of line and not changed, so the log does not have it.
     Unchanged,
-    Text(Bytes),
+    Text(&'a [u8]),
+}
+
+impl Tuple {
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        let mut rest = &self.bytes[..];
+        std::iter::from_fn(move || cell(&mut rest))
+    }
 }
 
 impl Message {
@@ -137,17 +149,26 @@ fn relation(data: &mut Bytes) -> Option<Relation> {
 
 fn tagged_tuple(data: &mut Bytes, tags: &[u8]) -> Option<Tuple> {
     byte(data).filter(|tag| tags.contains(tag))?;
-    let width = data.try_get_u16().ok()?;
-    let mut tuple = Vec::with_capacity(width.into());
-    for _ in 0..width {
-        tuple.push(match byte(data)? {
-            b'n' => Cell::Null,
-            b'u' => Cell::Unchanged,
-            b't' => Cell::Text(counted(data)?),
-            _ => return None,
-        });
+    let width = data.try_get_u16().ok()?.into();
+    let mut rest = &data[..];
+    (0..width).try_for_each(|_| cell(&mut rest).map(drop))?;
+    let length = data.len() - rest.len();
+    Some(Tuple {
+        width,
+        bytes: if rest.is_empty() { std::mem::take(data) } else { data.split_to(length) },
+    })
+}
+
+fn cell<'a>(data: &mut &'a [u8]) -> Option<Cell<'a>> {
+    match data.try_get_u8().ok()? {
+        b'n' => Some(Cell::Null),
+        b'u' => Some(Cell::Unchanged),
+        b't' => {
+            let length = data.try_get_u32().ok()? as usize;
+            data.split_off(..length).map(Cell::Text)
+        }
+        _ => None,
     }
-    Some(tuple)
 }
 
 fn byte(data: &mut Bytes) -> Option<u8> {
@@ -177,18 +198,19 @@ mod tests {
 
     #[test]
     fn an_update_keeps_null_and_unchanged_apart() {
-        let expected = Message::Update {
-            relation: 7,
-            old: Some(vec![Cell::Text("1".into()), Cell::Null]),
-            new: vec![Cell::Text("2".into()), Cell::Unchanged],
+        let Some(Message::Update { relation: 7, old: Some(old), new }) =
+            Message::parse(UPDATE.into())
+        else {
+            panic!("not an update with both rows")
         };
-        assert_eq!(Message::parse(UPDATE.into()), Some(expected));
+        assert_eq!(old.cells().collect::<Vec<_>>(), [Cell::Text(b"1"), Cell::Null]);
+        assert_eq!(new.cells().collect::<Vec<_>>(), [Cell::Text(b"2"), Cell::Unchanged]);
     }
 
     #[test]
     fn a_message_cut_anywhere_is_refused() {
         for length in 0..UPDATE.len() {
-            assert_eq!(Message::parse(UPDATE[..length].into()), None);
+            assert!(Message::parse(UPDATE[..length].into()).is_none());
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The SQL that writes a set of rows in one statement. Each column travels as one array.
 
+use bytes::Bytes;
 use sqlx::postgres::{PgArguments, PgRow};
 use sqlx::{Arguments, Row as _};
 
@@ -291,7 +292,8 @@ pub fn read_rows(shape: &Shape, found: &[PgRow]) -> Result<Vec<(usize, Row)>> {
             let Some(text) = found.try_get::<Option<String>, _>(index + 1)? else {
                 return Ok(Value::Null);
             };
-            parse(text.into(), &column.kind).map_err(|misfit| Error::fatal(misfit.to_string()))
+            let text = Bytes::from(text);
+            parse(&text, &text, &column.kind).map_err(|misfit| Error::fatal(misfit.to_string()))
         };
         let row = shape.columns.iter().enumerate().map(value).collect::<Result<_>>()?;
         Ok((found.try_get::<i32, _>(0)? as usize, row))
