@@ -130,7 +130,7 @@ pub struct Feed {
 }
 
 impl Feed {
-    const BATCH_WEIGHT: usize = 512 << 10;
+    const BATCH_WEIGHT: usize = 128 << 10;
     const BATCHES_IN_FLIGHT: usize = 4;
 
     pub fn channel() -> (Self, mpsc::Receiver<Vec<Captured>>) {

@@ -28,7 +28,7 @@ const REVIEW_INTERVAL: Duration = Duration::from_secs(3);
 const STREAM_TURN: Duration = Duration::from_secs(1);
 /// Bytes of WAL, as are the next two. With less left than this, the stream takes over.
 const CAUGHT_UP: u64 = 8 << 20;
-const FIRST_CHUNK: u64 = 16 << 20;
+const FIRST_CHUNK: u64 = 8 << 20;
 /// The server builds a chunk whole, in a temporary file, before it sends any.
 const LARGEST_CHUNK: u64 = 512 << 20;
 
@@ -105,6 +105,7 @@ impl PostgresSource {
             return Ok(None);
         }
         // Each chunk reads the WAL again from the slot's restart point, so chunks grow with that cost.
+        // Growing any faster leaves the Replicat idle while the server builds the next one.
         let slot = Slot::find(&mut self.session, &self.name).await?;
         let reread = slot.map_or(0, |slot| position.0.saturating_sub(slot.restart.0));
         if self.stream.is_some() && reread > backlog
@@ -112,7 +113,7 @@ impl PostgresSource {
         {
             return Ok(None);
         }
-        let chunk = (3 * reread).clamp(FIRST_CHUNK, LARGEST_CHUNK);
+        let chunk = (reread + reread / 2).clamp(FIRST_CHUNK, LARGEST_CHUNK);
         Ok(Some(if backlog < chunk + chunk / 2 { end } else { Position(position.0 + chunk) }))
     }
 

@@ -14,7 +14,7 @@ use crate::row::Route;
 use crate::trail::{Chunk, Record};
 
 /// The memory that steps may take before they are applied. A larger transaction is applied in parts.
-const BATCH_WEIGHT: usize = 24 << 20;
+const BATCH_WEIGHT: usize = 16 << 20;
 const CONTENTION_PAUSE: Duration = Duration::from_millis(20);
 
 pub struct Transactions<'a> {
