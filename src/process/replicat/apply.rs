@@ -131,7 +131,7 @@ impl Attempt<'_> {
     async fn apply_run(&mut self, items: &[Item<'_>]) -> Result<()> {
         let binding = &self.lanes[items[0].lane].binding;
         for mut wave in waves::sort(binding, items) {
-            wave.sort_by_key(|chain| chain.first.lane);
+            waves::arrange(binding, &mut wave);
             for chains in wave.chunk_by(|a, b| a.first.lane == b.first.lane) {
                 let lane = chains[0].first.lane;
                 if self.marked.replace(lane) != Some(lane) {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::step::{Binding, LaneId};
 use crate::bind::Matching;
-use crate::row::{Change, Operation, Row, hash_value, same};
+use crate::row::{Change, Operation, Row, Value, hash_value, same};
 
 /// A change, and its index among the steps.
 #[derive(Clone, Copy)]
@@ -114,6 +114,22 @@ pub fn sort<'a>(binding: &Binding, items: &[Item<'a>]) -> Vec<Vec<Chain<'a>>> {
         waves[wave].push(alone(item));
     }
     waves
+}
+
+/// Puts a wave's chains together by lane. Where no constraint can tell, those with an integer key also
+/// go in its order, so that successive rows share pages of the index and often of the table.
+pub fn arrange(binding: &Binding, wave: &mut [Chain]) {
+    let map = &binding.map;
+    let is_free = map.matching == Matching::Unique
+        && !map.mapping.columns.iter().any(|column| column.target.constrained);
+    let leading = map.rules.key.first().filter(|_| is_free);
+    let place = |chain: &Chain| match leading.map(|column| &chain.first.change.locator()[*column]) {
+        Some(Value::Integer(key)) => (chain.first.lane, *key),
+        _ => (chain.first.lane, 0),
+    };
+    if !wave.is_sorted_by_key(place) {
+        wave.sort_by_cached_key(place);
+    }
 }
 
 #[derive(Clone, Copy)]
