@@ -10,6 +10,16 @@ use crate::plan::{Process, SavedPlan};
 use crate::process::Job;
 use crate::site::{self, Options};
 
+#[derive(clap::Args)]
+pub(super) struct Groups {
+    /// Parameter files, saved JSON plans, or the folders of sites
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The database for files that name none
+    #[arg(long, value_name = "URL")]
+    pub db: Option<String>,
+}
+
 pub(super) fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Job>, Failure> {
     let (mut plans, mut diagnostics) = (Vec::new(), Vec::new());
     for path in find_parameter_files(paths).map_err(|error| Failure::Usage(error.to_string()))? {

@@ -37,7 +37,7 @@ enum Command {
     /// Run Extracts and Replicats in the foreground, until Ctrl-C
     Run(run::Args),
     /// Remove the slots, triggers and checkpoints that rgg put in the databases
-    Teardown(teardown::Args),
+    Teardown(deployment::Groups),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::deployment::{load, on_runtime};
+use super::deployment::{Groups, load, on_runtime};
 use super::render::report;
 use super::{Failure, print, table};
 use crate::process::{self, Counts, Statistics, Until};
@@ -12,12 +12,8 @@ use crate::site::Options;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Parameter files, saved JSON plans, or the folders of sites
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// The database for files that name none
-    #[arg(long, value_name = "URL")]
-    db: Option<String>,
+    #[command(flatten)]
+    groups: Groups,
     /// The trail that the Replicats read, such as ../east/dirdat/aa
     #[arg(long, value_name = "PATH")]
     trail: Option<PathBuf>,
@@ -31,8 +27,12 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
         let stop = stop_signal()
             .map_err(|error| Failure::Error(format!("cannot listen for signals: {error}")))?;
         let jobs = load(
-            &args.paths,
-            &Options { database: args.db.clone(), trail: args.trail.clone(), is_teardown: false },
+            &args.groups.paths,
+            &Options {
+                database: args.groups.db.clone(),
+                trail: args.trail.clone(),
+                is_teardown: false,
+            },
         )?;
         let outcome =
             process::run(jobs, if args.until_idle { Until::Idle } else { Until::Stopped }, stop)

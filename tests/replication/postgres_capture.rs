@@ -163,3 +163,18 @@ fn a_keyless_table_created_under_a_wildcard_can_still_be_updated() {
     flow.source.commit("UPDATE scratch SET n = 2");
     assert_eq!(flow.source.table("scratch"), ["2"]);
 }
+
+#[test]
+fn a_transaction_too_large_for_the_servers_temporary_space_is_streamed() {
+    let flow = POSTGRES.event_flow();
+    flow.source.set_default("temp_file_limit", "1MB");
+    let outcome = flow.replicate(
+        "INSERT INTO event SELECT n, repeat('x', 100000) FROM generate_series(1, 800) n",
+    );
+
+    assert_mentions(&outcome.stderr, &["streaming the backlog"]);
+    assert_eq!(
+        flow.target.value("SELECT count(DISTINCT n), sum(length(note)) FROM event"),
+        "800|80000000"
+    );
+}

@@ -10,6 +10,7 @@ use crate::db::{Error, ErrorKind, Owner, Result, quote};
 
 const OLDEST_SERVER: i32 = 15;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const NOTICE_INTERVAL: Duration = Duration::from_secs(5);
 /// The advisory lock that puts the creation and removal of shared objects in order.
 const SETUP_LOCK: i64 = i64::from_be_bytes(*b"rggsetup");
 
@@ -120,6 +121,17 @@ impl Session {
     pub fn lacks_grant(&self, purpose: &str, privilege: &str) -> Error {
         Error::fatal(format!("the login {} may not {purpose}", self.user))
             .with_help(format!("run: GRANT {privilege} TO {};", quote(&self.user)))
+    }
+}
+
+/// Says what is going on for as long as the server takes over a call.
+pub async fn with_notice<T>(notice: &str, call: impl Future<Output = T>) -> T {
+    let mut call = std::pin::pin!(call);
+    loop {
+        match tokio::time::timeout(NOTICE_INTERVAL, &mut call).await {
+            Ok(result) => return result,
+            Err(_) => tracing::info!("{notice}"),
+        }
     }
 }
 

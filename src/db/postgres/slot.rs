@@ -5,7 +5,7 @@ use std::time::Duration;
 use pgwire_replication::Lsn;
 
 use super::origin;
-use super::session::Session;
+use super::session::{Session, with_notice};
 use crate::db::{Error, ErrorKind, Result};
 use crate::name::Id;
 use crate::row::Position;
@@ -78,16 +78,8 @@ impl Slot {
         let origin = origin::all(session).await?.own.first().copied().unwrap_or_else(Id::random);
         let create = "SELECT FROM pg_create_logical_replication_slot($1, 'pgoutput')";
         let name = format!("{prefix}_{origin}");
-        let parameters = [name.as_str()];
-        let notice = async {
-            tokio::time::sleep(Duration::from_secs(3)).await;
-            tracing::info!("waiting for the source's open transactions to end, as a new slot must");
-            std::future::pending().await
-        };
-        tokio::select! {
-            created = session.rows::<()>(create, &parameters) => created?,
-            never = notice => never,
-        };
+        let notice = "waiting for the source's open transactions to end, as a new slot must";
+        with_notice(notice, session.rows::<()>(create, &[&name])).await?;
         session.unlock_setup().await?;
         Self::find(session, prefix).await?.ok_or_else(|| Error::fatal("the new slot is gone"))
     }

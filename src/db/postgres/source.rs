@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 use super::decoder::{Decoder, malformed};
 use super::fetch::Fetcher;
 use super::pgoutput::Message;
-use super::session::Session;
+use super::session::{Session, with_notice};
 use super::slot::{self, Slot};
 use super::stream::{Event, Stream};
 use super::{Address, catalog, install, origin};
@@ -31,6 +31,12 @@ const CAUGHT_UP: u64 = 8 << 20;
 const FIRST_CHUNK: u64 = 8 << 20;
 /// The server builds a chunk whole, in a temporary file, before it sends any.
 const LARGEST_CHUNK: u64 = 512 << 20;
+
+/// A chunk ends only at a commit, so one huge transaction could fill the server's disk.
+const SESSION_SETTINGS: &str = "
+    SET work_mem = '64MB'; SET lock_timeout = 0;
+    SELECT set_config('temp_file_limit', '2GB', false)
+    WHERE has_parameter_privilege('temp_file_limit', 'SET') AND current_setting('temp_file_limit') = '-1'";
 
 pub struct PostgresSource {
     address: Address,
@@ -68,7 +74,7 @@ impl PostgresSource {
     pub async fn connect(address: &Address, owner: &Owner) -> Result<Self> {
         let mut session = Session::connect(address).await?;
         session.lock_group(owner).await?;
-        session.run("SET work_mem = '64MB'; SET lock_timeout = 0").await?;
+        session.run(SESSION_SETTINGS).await?;
         let types = "SELECT oid::int4, typname::text FROM pg_type WHERE typnamespace = 'pg_catalog'::regnamespace";
         let types: Vec<(i32, String)> = session.rows(types, &[]).await?;
         let decoder =
@@ -127,25 +133,29 @@ impl PostgresSource {
             self.name
         );
         let began = Instant::now();
-        let mut rows = self.session.connection.copy_out_raw(&sql).await?;
-        let mut is_first = true;
-        loop {
-            let row = match rows.try_next().await.map_err(Error::from) {
-                Ok(Some(row)) => row,
-                Ok(None) => break,
+        let connection = &mut self.session.connection;
+        let first_row = async {
+            let mut rows = connection.copy_out_raw(&sql).await?;
+            Ok::<_, Error>((rows.try_next().await?, rows))
+        };
+        let (mut next, mut rows) =
+            match with_notice("the source is decoding a backlog", first_row).await {
                 // One huge transaction can outgrow the server's temporary space, which the stream does not need.
-                Err(error) if is_first && error.kind == ErrorKind::Fatal => {
+                Err(error) if error.kind == ErrorKind::Fatal => {
                     tracing::warn!(
                         "streaming the backlog, since reading it in one piece failed: {error}"
                     );
                     self.stream_until = until;
                     return Ok(());
                 }
-                Err(error) => return Err(error),
+                first_row => first_row?,
             };
+        let mut is_first = true;
+        while let Some(row) = next {
             if let Some(data) = copied_value(row, std::mem::take(&mut is_first)) {
                 self.reader.take(Message::parse(data).ok_or_else(malformed)?, feed).await?;
             }
+            next = rows.try_next().await?;
         }
         tracing::debug!("read the backlog to {} in {:.0?}", slot::show(until), began.elapsed());
         self.reader.decoder.position = self.reader.decoder.position.max(until);
