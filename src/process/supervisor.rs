@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use tokio::sync::{Mutex, watch};
-use tracing::{Instrument, Span, info, info_span, warn};
+use tracing::{Instrument, Span, error_span, info, warn};
 
 use super::bell::Bell;
 use super::extract::Extract;
@@ -165,7 +165,8 @@ fn open(mut jobs: Vec<Job>, errors: &mut Vec<Diagnostic>) -> Vec<Supervised> {
                 Replicat::open(job, bell).map(|replicat| Box::new(replicat) as Box<dyn Worker>)
             }
         };
-        let span = info_span!("group", label = %group.label);
+        // At the highest level, so that every message carries the label.
+        let span = error_span!("group", label = %group.label);
         match worker {
             Ok(worker) => groups.push(Supervised {
                 group,

@@ -126,3 +126,21 @@ fn skipped_changes_do_not_pile_up_behind_small_ones() {
     let peak = running.peak_memory_bytes();
     assert!(peak < 130_000_000, "rgg took {} MB", peak / 1_000_000);
 }
+
+#[test]
+fn a_type_that_travels_as_text_is_not_rounded_either() {
+    for (wide, narrow, fitting, too_fine) in [
+        ("time", "time(0)", "10:00:01", "10:00:01.5"),
+        ("interval", "interval day", "2 days", "2 days 1 hour"),
+        ("numeric[]", "numeric(4, 1)[]", "{1,NULL}", "{1.25}"),
+    ] {
+        let table = |kind: &str| format!("CREATE TABLE item (id integer PRIMARY KEY, size {kind})");
+        for write in ["INSERT INTO item VALUES (3, '?')", "UPDATE item SET size = '?' WHERE id = 2"]
+        {
+            let flow = unlike(POSTGRES, &table(wide), &table(narrow)).capturing();
+            flow.replicate(&format!("INSERT INTO item VALUES (1, '{fitting}'), (2, NULL)"));
+            flow.source.commit(&write.replace('?', too_fine));
+            flow.try_deliver().fails_naming(&["does not fit", "size"]);
+        }
+    }
+}

@@ -23,6 +23,8 @@ pub struct Table {
 pub struct Attribute {
     /// The type under any domains, without a length, as SQL writes it.
     pub base_type: String,
+    /// With its precision, if it is a type that rgg does not look inside and the server would round to it.
+    pub rounding_type: Option<String>,
     /// The type as pgoutput reports it, which knows no domain's length.
     pub logged_kind: ColumnType,
     pub is_enum: bool,
@@ -196,6 +198,8 @@ async fn columns(session: &mut Session, relation: &str) -> Result<Vec<(Column, A
                layer.modifier, a.atttypmod AS own_modifier, format_type(t.oid, -1) AS base_type, t.typtype = 'e' AS is_enum,
                NOT a.attnotnull AS nullable, a.attgenerated <> '' AS generated, a.attgenerated = 'v' AS is_virtual,
                a.attidentity = 'a' AS is_write_once,
+               CASE WHEN layer.modifier <> -1 AND t.typname ~ '^(_?(time|timetz|interval)|_numeric|_timestamp(tz)?)$'
+                    THEN format_type(t.oid, layer.modifier) END AS rounding_type,
                EXISTS (SELECT FROM pg_collation WHERE oid = a.attcollation AND NOT collisdeterministic) AS is_loosely_collated,
                a.atttypid <> t.oid
                OR EXISTS (SELECT FROM pg_constraint
@@ -225,6 +229,7 @@ async fn columns(session: &mut Session, relation: &str) -> Result<Vec<(Column, A
         };
         let attribute = Attribute {
             base_type: row.try_get("base_type")?,
+            rounding_type: row.try_get("rounding_type")?,
             logged_kind: kind("own_modifier")?,
             is_enum: row.try_get("is_enum")?,
             is_virtual: row.try_get("is_virtual")?,

@@ -6,7 +6,7 @@ use sqlx::{Arguments, Row as _};
 
 use super::binary::{Array, Wire};
 use super::catalog::{Attribute, Table};
-use super::qualified;
+use super::{literal, qualified};
 use crate::db::{Error, Result, RowUpdate, Shape, comma_separated, joined, quote};
 use crate::row::{Column, ColumnType, Row, Value, parse};
 
@@ -69,7 +69,8 @@ impl Prepared {
 
     pub fn insert(&self, rows: &[&Row]) -> Result<Statement> {
         let mut input = Input::new(rows.len());
-        let values = comma_separated(self.values(&mut input, rows)?);
+        let values = self.columns.iter().zip(self.values(&mut input, rows)?);
+        let values = comma_separated(values.map(|(column, value)| column.unrounded(value)));
         let table = self.name_and_columns();
         input.finish(|v| {
             format!("INSERT INTO {table} OVERRIDING SYSTEM VALUE SELECT {values} FROM {v}")
@@ -83,14 +84,15 @@ impl Prepared {
         let mut assignments = Vec::new();
         for (index, column) in self.columns.iter().enumerate() {
             let name = &column.name;
-            assignments.extend(input.where_present(column, &rows, index)?.map(|(value, flag)| {
-                match flag {
+            if let Some((value, flag)) = input.where_present(column, &rows, index)? {
+                let value = column.unrounded(value);
+                assignments.push(match flag {
                     Some(flag) => {
                         format!("{name} = CASE WHEN {flag} THEN {value} ELSE t.{name} END")
                     }
                     None => format!("{name} = {value}"),
-                }
-            }));
+                });
+            }
         }
         let head = format!("UPDATE {} t SET {} FROM", self.sql_name, comma_separated(assignments));
         self.write(input, &head, &updates.iter().map(|update| &update.pattern).collect::<Vec<_>>())
@@ -206,6 +208,19 @@ impl Prepared {
 }
 
 impl SqlColumn {
+    /// The value, or an error if storing it would round it. An expression has no way to raise one
+    /// but a cast that fails, so the explanation is the text that is cast.
+    fn unrounded(&self, value: String) -> String {
+        let Attribute { rounding_type: Some(narrow), base_type, .. } = &self.attribute else {
+            return value;
+        };
+        let explanation = literal(&format!(" does not fit {narrow} in column {}", self.name));
+        format!(
+            "CASE WHEN {value}::{narrow} IS NOT DISTINCT FROM {value} THEN {value} \
+             ELSE ({value}::text || {explanation})::{base_type} END"
+        )
+    }
+
     fn same(&self, value: &str, may_be_null: bool) -> String {
         // Only `=` can use an index or a hash join.
         let operator = if may_be_null { "IS NOT DISTINCT FROM" } else { "=" };

@@ -299,6 +299,11 @@ impl Router {
             }
             let definition = target.describe(name).await.map_err(Fault::at(&rule.target.at))?;
             let map = bind_map(rule, layout, &definition).map_err(Fault::Located)?;
+            if definition.observes_order {
+                warn!(
+                    "{name} has triggers or rules that fire even for applied rows, so it is written a row at a time"
+                );
+            }
             let shape = Shape {
                 table: name.clone(),
                 columns: map.mapping.targets(),
