@@ -107,7 +107,6 @@ fn a_delete_after_a_crossed_update_diverges_as_the_rules_dictate(pair: Pair) {
 
 fn live_conflicting_writes_end_equal(pair: Pair) {
     let sites = latest_wins(pair);
-    let mut running = start(&sites.sites());
     // Odd microseconds at one site and even at the other never tie, and a stamp never goes back.
     let loads = [(&sites.a, 1), (&sites.b, 2)].map(|(site, parity)| {
         Load::start(site, move |n| {
@@ -123,6 +122,11 @@ fn live_conflicting_writes_end_equal(pair: Pair) {
             format!("{}; {}", upsert(n % 5), upsert(n + 5))
         })
     });
+    // With a head start they are sure to clash, even if one writer later falls behind the other.
+    wait_until("both sites have written the same keys", || {
+        sites.sites().iter().all(|site| site.count("staff") > 20)
+    });
+    let mut running = start(&sites.sites());
     running.wait_until("both sites have written for a while", || {
         sites.sites().iter().all(|site| site.count("staff") > 300)
     });
