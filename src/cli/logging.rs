@@ -1,7 +1,7 @@
 //! One line an event on standard error: time, level, group and message.
 
 use std::fmt;
-use std::io::{self, IsTerminal};
+use std::io;
 
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
@@ -10,16 +10,15 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields, FormattedFi
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 
+use super::render::has_colour;
+
 /// `RGG_LOG` overrides `level`. The drivers' own events stay off, since they may quote data.
 pub(super) fn start(level: Level) {
     let level = std::env::var("RGG_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(level);
     let layer = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .log_internal_errors(false)
-        .with_ansi(
-            io::stderr().is_terminal()
-                && std::env::var_os("NO_COLOR").is_none_or(|no| no.is_empty()),
-        )
+        .with_ansi(has_colour(&io::stderr()))
         .fmt_fields(debug_fn(|writer, _, value| write!(writer, "{value:?}")))
         .event_format(Line);
     tracing_subscriber::registry()

@@ -29,6 +29,10 @@ pub(super) fn report(diagnostics: &[Diagnostic]) -> Result<(), Failure> {
     if diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
 }
 
+pub(super) fn has_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|no| no.is_empty())
+}
+
 /// Renders many diagnostics, reading each file once.
 pub struct Renderer {
     handler: GraphicalReportHandler,
@@ -37,10 +41,11 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn for_stream(stream: &impl IsTerminal) -> Self {
-        let has_colour =
-            stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|no| no.is_empty());
-        let theme =
-            if has_colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+        let theme = if has_colour(stream) {
+            GraphicalTheme::unicode()
+        } else {
+            GraphicalTheme::unicode_nocolor()
+        };
         // Unwrapped, a message can be searched for and a statement in the help can be copied.
         let handler =
             GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_links(false);

@@ -4,7 +4,7 @@ use super::lower::Lowering;
 use super::tables::is_star;
 use crate::diagnostic::{Diagnostic, Located, Location};
 use crate::plan::*;
-use crate::syntax::ast::{Argument, Conflict, ConflictRule, Resolution, Statement};
+use crate::syntax::ast::{Argument, ConflictRule, Resolution, Statement};
 
 /// A type of resolution that some conflict takes.
 trait Narrowed: Sized {

@@ -7,9 +7,8 @@ mod tests;
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
-use std::fmt;
 
-use crate::plan::{Guard, Merge, Pick, Skip, WholeRow};
+use crate::plan::{Conflict, Guard, Merge, Pick, Skip, WholeRow};
 use crate::row::{Change, Row, Value, add_difference, compare, same};
 
 /// A MAP's conflict rules, with columns as indexes into its rows.
@@ -69,15 +68,6 @@ impl Default for Compared {
 pub struct Group<R> {
     pub columns: Vec<usize>,
     pub resolution: R,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Conflict {
-    InsertRowExists,
-    UpdateRowExists,
-    UpdateRowMissing,
-    DeleteRowExists,
-    DeleteRowMissing,
 }
 
 /// How a change ended.
@@ -275,17 +265,5 @@ impl Incoming<'_> {
             };
         }
         Ok(())
-    }
-}
-
-impl fmt::Display for Conflict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::InsertRowExists => "INSERTROWEXISTS",
-            Self::UpdateRowExists => "UPDATEROWEXISTS",
-            Self::UpdateRowMissing => "UPDATEROWMISSING",
-            Self::DeleteRowExists => "DELETEROWEXISTS",
-            Self::DeleteRowMissing => "DELETEROWMISSING",
-        })
     }
 }

@@ -1,9 +1,46 @@
 //! `RESOLVECONFLICT`. Each conflict has its own type of resolution, so an illegal pair cannot be built.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::ColumnName;
 use crate::diagnostic::Located;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Conflict {
+    InsertRowExists,
+    UpdateRowExists,
+    UpdateRowMissing,
+    DeleteRowExists,
+    DeleteRowMissing,
+}
+
+impl Conflict {
+    pub const ALL: [Self; 5] = [
+        Self::InsertRowExists,
+        Self::UpdateRowExists,
+        Self::UpdateRowMissing,
+        Self::DeleteRowExists,
+        Self::DeleteRowMissing,
+    ];
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::InsertRowExists => "INSERTROWEXISTS",
+            Self::UpdateRowExists => "UPDATEROWEXISTS",
+            Self::UpdateRowMissing => "UPDATEROWMISSING",
+            Self::DeleteRowExists => "DELETEROWEXISTS",
+            Self::DeleteRowMissing => "DELETEROWMISSING",
+        }
+    }
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.keyword())
+    }
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::catalog::Keyword;
 use crate::diagnostic::{Located, Location};
-use crate::plan::{ColumnName, ColumnsByOperation, Identifier, Merge, TablePattern};
+use crate::plan::{ColumnName, ColumnsByOperation, Conflict, Identifier, Merge, TablePattern};
 
 pub struct Statement {
     pub head: Clause,
@@ -49,15 +49,6 @@ pub struct ConflictRule {
     pub resolutions: Vec<Resolution>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Conflict {
-    InsertRowExists,
-    UpdateRowExists,
-    UpdateRowMissing,
-    DeleteRowExists,
-    DeleteRowMissing,
-}
-
 pub struct Resolution {
     /// The group's name, or `DEFAULT`.
     pub group: Located<String>,
@@ -83,25 +74,5 @@ impl Text {
 
     pub fn identifier(&self) -> Located<Identifier> {
         Located::new(Identifier { text: self.value.clone(), quoted: self.is_quoted }, &self.at)
-    }
-}
-
-impl Conflict {
-    pub const ALL: [Self; 5] = [
-        Self::InsertRowExists,
-        Self::UpdateRowExists,
-        Self::UpdateRowMissing,
-        Self::DeleteRowExists,
-        Self::DeleteRowMissing,
-    ];
-
-    pub fn keyword(self) -> &'static str {
-        match self {
-            Self::InsertRowExists => "INSERTROWEXISTS",
-            Self::UpdateRowExists => "UPDATEROWEXISTS",
-            Self::UpdateRowMissing => "UPDATEROWMISSING",
-            Self::DeleteRowExists => "DELETEROWEXISTS",
-            Self::DeleteRowMissing => "DELETEROWMISSING",
-        }
     }
 }

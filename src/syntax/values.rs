@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use super::arguments::Rule;
-use super::ast::{Argument, Clause, Conflict, ConflictRule, Resolution, Text};
+use super::ast::{Argument, Clause, ConflictRule, Resolution, Text};
 use super::expected::describe_shape;
 use super::parser::Parser;
 use super::unquote;
 use crate::catalog::Shape;
 use crate::diagnostic::{Diagnostic, Located, Location, closest, one_of};
 use crate::plan::{
-    ColumnName, ColumnSet, ColumnsByOperation, Guard, Identifier, Merge, Pick, TablePattern,
-    UpdateColumns, WholeRow,
+    ColumnName, ColumnSet, ColumnsByOperation, Conflict, Guard, Identifier, Merge, Pick,
+    TablePattern, UpdateColumns, WholeRow,
 };
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;

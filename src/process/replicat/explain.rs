@@ -6,11 +6,12 @@ use std::fmt::Write as _;
 use super::apply::Refusal;
 use super::router::Router;
 use super::step::{Action, Binding, Place, Step};
-use crate::conflict::{Conflict, Failure};
+use crate::conflict::Failure;
 use crate::db::{self, Claim, ErrorKind, Shape, Target};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::mapping::MappingError;
 use crate::name::Id;
+use crate::plan::Conflict;
 use crate::process::ReplicatJob;
 use crate::row::{Change, Row, same, show_row};
 
